@@ -1,0 +1,78 @@
+// Checks that a user's SQL cannot end, or add to, the statement that wraps it.
+import { excerpt, TextError } from "./text-error";
+import { splitAtCommas, textOf, type Token, tokenize } from "./tokens";
+
+const MAX_BYTES = 1024 * 1024;
+const STARTS_TRANSACTION = new Set([";", "TRANSACTION", "WORK", "NAME"]);
+const ENDS_CONTROL_FLOW = new Set(["IF", "FOR", "LOOP", "WHILE", "REPEAT"]);
+
+interface Fragment {
+  text: string;
+  tokens: Token[];
+}
+
+function readFragment(source: string): Fragment {
+  if (Buffer.byteLength(source) > MAX_BYTES) {
+    throw new TextError("The SQL is larger than 1 MiB, Snowflake's limit. Move part of it into a view.");
+  }
+  const all = tokenize(source);
+  const tokens = all.slice(0, all.findLastIndex((token) => token.key !== ";") + 1);
+  const last = tokens.at(-1);
+  if (!last) throw new TextError("The SQL is empty. Write a statement, or leave the property out.");
+  if (tokens.some((token) => token.depth < 0) || last.depth !== 0 || last.key === "(") {
+    throw new TextError(`The brackets do not match in ${excerpt(source.trim())}. Add or remove one.`);
+  }
+  return { text: source.slice(0, all[tokens.length]?.start).trim(), tokens };
+}
+
+function readSingle(source: string, remedy: string): Fragment {
+  const fragment = readFragment(source);
+  const separator = fragment.tokens.find((token) => token.key === ";" || token.key === "->>");
+  if (separator) {
+    throw new TextError(`A second statement starts at ${excerpt(source.slice(separator.start))}. ${remedy}`);
+  }
+  return fragment;
+}
+
+export function parseQuery(source: string, openers: readonly string[] = ["SELECT", "WITH"]): string {
+  const { text, tokens } = readSingle(source, "Write one query.");
+  const first = tokens.find((token) => token.key !== "(");
+  if (!openers.includes(first?.key ?? "")) {
+    throw new TextError(`${excerpt(text)} is not a query. Start it with ${openers.join(" or ")}.`);
+  }
+  return text;
+}
+
+/** An expression, without the comments around it. */
+export function parseExpression(source: string): string {
+  const { tokens } = readSingle(source, "Write one expression.");
+  if (splitAtCommas(tokens).length > 1 || tokens.some((token) => token.depth === 0 && token.key === "AS")) {
+    throw new TextError(`${excerpt(source)} is more than one expression. Give each on its own, without AS.`);
+  }
+  return textOf(source, tokens);
+}
+
+function blockEnd(tokens: readonly Token[]): number {
+  const open: string[] = [];
+  for (const [index, { key }] of tokens.entries()) {
+    const before = tokens[index - 1]?.key;
+    const after = tokens[index + 1]?.key ?? ";";
+    if (before === "." || before === "AS" || before === "END") continue;
+    if (key === "CASE" || (key === "BEGIN" && !STARTS_TRANSACTION.has(after))) open.push(key);
+    else if (key === "END" && !ENDS_CONTROL_FLOW.has(after) && open.pop() === "BEGIN" && open.length === 0) {
+      return index;
+    }
+  }
+  return -1;
+}
+
+/** One statement, or one Snowflake Scripting block. */
+export function parseBody(source: string): string {
+  const { text, tokens } = readFragment(source);
+  const remedy = "Put several statements in one BEGIN ... END block.";
+  if (tokens[0]?.key !== "BEGIN" && tokens[0]?.key !== "DECLARE") return readSingle(source, remedy).text;
+  if (blockEnd(tokens) !== tokens.length - 1) {
+    throw new TextError(`The block ${excerpt(text)} does not end with its own END. ${remedy}`);
+  }
+  return text;
+}

@@ -1,0 +1,97 @@
+import moo from "moo";
+import { quoteName } from "./identifiers";
+import { literal, literalValue } from "./literals";
+import { excerpt, TextError } from "./text-error";
+
+export interface Token {
+  type: "word" | "quoted" | "string" | "number" | "stage" | "symbol";
+  /** Equal for tokens that mean the same: `id`, `ID` and `"ID"`. */
+  key: string;
+  text: string;
+  start: number;
+  /** How many brackets enclose it. A bracket has the depth of what is outside it. */
+  depth: number;
+}
+
+const MAX_DEPTH = 500;
+
+const lexer = moo.compile({
+  space: { match: /\s+/, lineBreaks: true },
+  comment: [{ match: /(?:--|\/\/)[^\r\n]*/ }, { match: /\/\*[^]*?\*\//, lineBreaks: true }],
+  string: [
+    { match: /'[^'\\]*(?:(?:\\[^]|'')[^'\\]*)*'/, lineBreaks: true },
+    { match: /\$\$[^]*?\$\$/, lineBreaks: true },
+  ],
+  quoted: { match: /"[^"]*(?:""[^"]*)*"/, lineBreaks: true },
+  unclosed: /['"]|\$\$|\/\*/,
+  stage: /@[^\s,;()'"]+/,
+  word: /[A-Za-z_][A-Za-z0-9_$]*|\$\d+/,
+  number: /\d+(?:\.\d+)?(?:[eE][-+]?\d+)?/,
+  symbol: { match: /->>|::|:=|=>|->|<=|>=|<>|!=|\|\||[^]/, lineBreaks: true },
+});
+
+function keyOf(type: Token["type"], text: string, inVariantPath: boolean): string {
+  if (type === "string") return literal(literalValue(text));
+  // The keys of a variant are case-sensitive, even unquoted.
+  if (inVariantPath) return type === "quoted" ? text : `"${text}"`;
+  if (type === "quoted") return quoteName(text.slice(1, -1).replaceAll('""', '"'));
+  return type === "word" || type === "number" ? text.toUpperCase() : text;
+}
+
+export function isName(token: Token | undefined): token is Token {
+  return token?.type === "word" || token?.type === "quoted";
+}
+
+/** The tokens that carry meaning: no layout and no comments. */
+export function tokenize(sql: string): Token[] {
+  const tokens: Token[] = [];
+  let depth = 0;
+  let lastPathKey: Token | undefined;
+  for (const { type: lexed, text, offset } of lexer.reset(sql)) {
+    if (lexed === "space" || lexed === "comment") continue;
+    if (lexed === "unclosed")
+      throw new TextError(`${text} is never closed in ${excerpt(sql.slice(offset))}. Close it.`);
+    const type = lexed as Token["type"];
+    const before = tokens.at(-1)?.key;
+    const owner = tokens.at(-2);
+    const inVariantPath =
+      (type === "word" || type === "quoted") &&
+      ((before === ":" && (isName(owner) || owner?.key === ")" || owner?.key === "]")) ||
+        (before === "." && owner !== undefined && (owner === lastPathKey || owner.key === "]")));
+    if (type === "symbol" && ")]}".includes(text)) depth--;
+    const token = { type, key: keyOf(type, text, inVariantPath), text, start: offset, depth };
+    if (type === "symbol" && "([{".includes(text) && ++depth > MAX_DEPTH) {
+      throw new TextError(`Brackets nest deeper than ${MAX_DEPTH} levels. Split the statement.`);
+    }
+    if (inVariantPath) lastPathKey = token;
+    tokens.push(token);
+  }
+  return tokens;
+}
+
+/** The source text that a run of tokens covers. */
+export function textOf(sql: string, tokens: readonly Token[]): string {
+  const last = tokens.at(-1);
+  return last ? sql.slice(tokens[0]?.start, last.start + last.text.length) : "";
+}
+
+/** Splits at the commas that are as deep as the first token. */
+export function splitAtCommas(tokens: readonly Token[]): Token[][] {
+  const items: Token[][] = [[]];
+  for (const token of tokens) {
+    if (token.key === "," && token.depth === tokens[0]?.depth) items.push([]);
+    else items.at(-1)?.push(token);
+  }
+  return items;
+}
+
+/** Drops closing semicolons, and brackets around the whole. */
+export function unwrap(tokens: readonly Token[]): Token[] {
+  let inner = tokens.slice(0, tokens.findLastIndex((token) => token.key !== ";") + 1);
+  while (inner[0]?.key === "(" && inner.at(-1)?.key === ")") {
+    const depth = inner[0].depth;
+    if (inner.slice(1, -1).some((token) => token.depth <= depth)) break;
+    inner = inner.slice(1, -1);
+  }
+  return inner;
+}
