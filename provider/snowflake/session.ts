@@ -1,0 +1,122 @@
+import type * as Sdk from "snowflake-sdk";
+import { SnowflakeError, UNKNOWN_OUTCOME_HINT } from "./errors";
+
+/** Dates are ISO text, variants JSON text, and integers beyond 2^53 their digits. */
+export type Row = Record<string, string | number | boolean | null>;
+
+/** What the driver and its OAuth library throw. */
+export interface DriverError {
+  name: string;
+  message: string;
+  code?: string | number;
+  sqlState?: string;
+  response?: { statusCode?: number };
+  cause?: { code?: string };
+  error?: string;
+  error_description?: string;
+}
+
+/** The session is gone or its tokens have expired, as Snowflake (39...) or the driver (40...) says it. */
+export const SESSION_ENDED = ["390104", "390111", "390112", "390113", "390114", "390115", "407002"];
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const COURTESY_MS = 5_000;
+
+/** One logged-in Snowflake session, which runs any number of statements at once. */
+export class Session {
+  private running = 0;
+  private whenIdle?: () => void;
+  private loggedOut?: Promise<void>;
+
+  constructor(private readonly connection: Sdk.Connection) {}
+
+  /** Whether `logOut` was called. Such a session takes no more statements. */
+  get retired(): boolean {
+    return this.loggedOut !== undefined;
+  }
+
+  async run(sql: string, deadlineSeconds: number): Promise<Row[]> {
+    this.running++;
+    try {
+      let statement!: Sdk.RowStatement;
+      const result = new Promise<void>((resolve, reject) => {
+        statement = this.connection.execute({
+          sqlText: sql,
+          complete: (error) => (error ? reject(error) : resolve()),
+        });
+      }).then(() => readRows(statement));
+      const rows = await within(deadlineSeconds * 1000, result).catch((error: DriverError) => {
+        throw statementError(error, sql, statement?.getQueryId());
+      });
+      if (rows) return rows;
+      const cancelled = await within(
+        COURTESY_MS,
+        new Promise((done) => statement.cancel((error) => done(!error))),
+      );
+      throw new SnowflakeError({
+        code: "DEADLINE",
+        text: `No result within ${deadlineSeconds} seconds. The statement ${cancelled ? "was" : "could not be"} cancelled.`,
+        statement: sql,
+        queryId: statement.getQueryId(),
+        hint: `Raise snowplan:deadlineSeconds, or use a larger warehouse. ${UNKNOWN_OUTCOME_HINT}`,
+      });
+    } finally {
+      if (--this.running === 0) this.whenIdle?.();
+    }
+  }
+
+  /** Waits for running statements, which a logout would abort. Never fails: Snowflake ends idle sessions itself. */
+  logOut(): Promise<void> {
+    return (this.loggedOut ??= (async () => {
+      if (this.running > 0) await new Promise<void>((resolve) => (this.whenIdle = resolve));
+      await within(COURTESY_MS, new Promise((done) => this.connection.destroy(done)));
+    })());
+  }
+}
+
+/** The work's result, or undefined once the time is up. */
+export async function within<T>(milliseconds: number, work: Promise<T>): Promise<T | undefined> {
+  let timer: NodeJS.Timeout | undefined;
+  const timeUp = new Promise<undefined>((resolve) => {
+    timer = setTimeout(() => resolve(undefined), Math.min(milliseconds, LONGEST_TIMER_MS));
+  });
+  try {
+    return await Promise.race([work, timeUp]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+function statementError(error: DriverError, statement: string, queryId: string | undefined): SnowflakeError {
+  const code = String(error.code ?? "UNREACHABLE");
+  const failure = { code, text: error.message, sqlState: error.sqlState, statement, queryId };
+  if (SESSION_ENDED.includes(code)) {
+    // A query ID means that Snowflake had accepted the statement before the session ended.
+    if (!queryId) return new SnowflakeError(failure);
+    const text = `The session ended while the statement was running (${code}).`;
+    return new SnowflakeError({ code: "SESSION_LOST", text, statement, queryId, hint: UNKNOWN_OUTCOME_HINT });
+  }
+  const answered = error.name === "OperationFailedError";
+  return new SnowflakeError(answered ? failure : { ...failure, hint: UNKNOWN_OUTCOME_HINT });
+}
+
+async function readRows(statement: Sdk.RowStatement): Promise<Row[]> {
+  const columns = statement.getColumns() ?? [];
+  const rows: Row[] = [];
+  for await (const row of statement.streamRows()) {
+    rows.push(
+      Object.fromEntries(columns.map((column) => [column.getName(), plain(row[column.getName()], column)])),
+    );
+  }
+  return rows;
+}
+
+function plain(value: unknown, column: Sdk.Column): Row[string] {
+  if (value === null || value === undefined) return null;
+  if (typeof value !== "object") return value as Row[string];
+  if (value instanceof Date) return new Date(value.getTime()).toISOString();
+  if (Buffer.isBuffer(value)) return value.toString("hex");
+  if (column.isNumber())
+    return Number.isSafeInteger(Number(String(value))) ? Number(String(value)) : String(value);
+  return column.isTime() ? (value as { toJSON(): string }).toJSON() : JSON.stringify(value);
+}
