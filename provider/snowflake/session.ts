@@ -1,3 +1,5 @@
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
+import type { ClientRequest } from "node:http";
 import type * as Sdk from "snowflake-sdk";
 import { SnowflakeError, UNKNOWN_OUTCOME_HINT } from "./errors";
 
@@ -20,6 +22,7 @@ export interface DriverError {
 export const SESSION_ENDED = ["390104", "390111", "390112", "390113", "390114", "390115", "407002"];
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const HTTP_REQUESTS = "http.client.request.start";
 const COURTESY_MS = 5_000;
 
 /** One logged-in Snowflake session, which runs any number of statements at once. */
@@ -36,9 +39,16 @@ export class Session {
   }
 
   async run(sql: string, deadlineSeconds: number): Promise<Row[]> {
+    let statement!: Sdk.RowStatement;
+    // The driver does not report that it posted a statement again, as it does after a lost reply.
+    let reposted = false;
+    const watch = (message: unknown): void => {
+      const { path } = (message as { request: ClientRequest }).request;
+      reposted ||= path.includes("retryCount=") && path.includes(statement.getRequestId());
+    };
+    subscribe(HTTP_REQUESTS, watch);
     this.running++;
     try {
-      let statement!: Sdk.RowStatement;
       const result = new Promise<void>((resolve, reject) => {
         statement = this.connection.execute({
           sqlText: sql,
@@ -46,7 +56,7 @@ export class Session {
         });
       }).then(() => readRows(statement));
       const rows = await within(deadlineSeconds * 1000, result).catch((error: DriverError) => {
-        throw statementError(error, sql, statement?.getQueryId());
+        throw statementError(error, sql, statement?.getQueryId(), reposted);
       });
       if (rows) return rows;
       const cancelled = await within(
@@ -61,6 +71,7 @@ export class Session {
         hint: `Raise snowplan:deadlineSeconds, or use a larger warehouse. ${UNKNOWN_OUTCOME_HINT}`,
       });
     } finally {
+      unsubscribe(HTTP_REQUESTS, watch);
       if (--this.running === 0) this.whenIdle?.();
     }
   }
@@ -87,12 +98,17 @@ export async function within<T>(milliseconds: number, work: Promise<T>): Promise
   }
 }
 
-function statementError(error: DriverError, statement: string, queryId: string | undefined): SnowflakeError {
+function statementError(
+  error: DriverError,
+  statement: string,
+  queryId: string | undefined,
+  reposted: boolean,
+): SnowflakeError {
   const code = String(error.code ?? "UNREACHABLE");
   const failure = { code, text: error.message, sqlState: error.sqlState, statement, queryId };
   if (SESSION_ENDED.includes(code)) {
-    // A query ID means that Snowflake had accepted the statement before the session ended.
-    if (!queryId) return new SnowflakeError(failure);
+    // With a query ID, Snowflake had accepted the statement. With a second post, it may have run the first.
+    if (!queryId && !reposted) return new SnowflakeError(failure);
     const text = `The session ended while the statement was running (${code}).`;
     return new SnowflakeError({ code: "SESSION_LOST", text, statement, queryId, hint: UNKNOWN_OUTCOME_HINT });
   }
