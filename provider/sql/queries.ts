@@ -89,23 +89,26 @@ export function querySources(sql: string, schema: string): string[] {
   return [...new Set(sources.map((use) => use.name))];
 }
 
-/** Rewrites the names that `rename` changes, and nothing else. */
-export function renameInQuery(sql: string, schema: string, rename: (name: string) => string): string {
+function replaceNames(sql: string, uses: readonly NameUse[], rename: (name: string) => string): string {
   let result = "";
   let position = 0;
-  for (const { name, tokens } of nameUses(sql, schema)) {
-    const renamed = rename(name);
-    if (renamed === name) continue;
+  for (const { name, tokens } of uses) {
     const { start } = tokens[0] as Token;
-    result += sql.slice(position, start) + renamed;
+    result += sql.slice(position, start) + rename(name);
     position = start + textOf(sql, tokens).length;
   }
   return result + sql.slice(position);
 }
 
+/** Rewrites the names that `rename` changes, and nothing else. */
+export function renameInQuery(sql: string, schema: string, rename: (name: string) => string): string {
+  const renamed = nameUses(sql, schema).filter(({ name }) => rename(name) !== name);
+  return replaceNames(sql, renamed, rename);
+}
+
 /** Equal for two queries that differ only in how they spell the same sources. */
 export function resolvedKey(sql: string, schema: string, rename = (name: string): string => name): string {
-  return sqlKey(renameInQuery(sql, schema, (name) => `${rename(name)} `));
+  return sqlKey(replaceNames(sql, nameUses(sql, schema), rename));
 }
 
 function columnNameOf(item: readonly Token[]): string | undefined {
@@ -119,19 +122,40 @@ function columnNameOf(item: readonly Token[]): string | undefined {
   return isPlainColumn || isAlias ? joinName(splitName(last.text)) : undefined;
 }
 
-/** The names of a query's columns, or undefined if it has a `*` or an expression without a name. */
-export function queryColumns(sql: string): string[] | undefined {
+export interface SelectItem {
+  /** Undefined for a `*` and for an expression without a name. */
+  name: string | undefined;
+  key: string;
+}
+
+export function selectList(sql: string): SelectItem[] {
   const tokens = unwrap(tokenize(sql));
   const depth = tokens[0]?.depth;
   const select = tokens.findIndex((token) => token.key === "SELECT" && token.depth === depth);
+  if (select < 0) return [{ name: undefined, key: "" }];
   const list = tokens.slice(select + (["DISTINCT", "ALL"].includes(tokens[select + 1]?.key ?? "") ? 2 : 1));
   const end = list.findIndex(
     ({ key, depth: at }, index) =>
       at === depth && (ENDS_FROM.has(key) || (key === "FROM" && list[index - 1]?.key !== "DISTINCT")),
   );
-  const items = splitAtCommas(end < 0 ? list : list.slice(0, end));
-  const names = items.map((item) => (item[0]?.key === "*" ? undefined : columnNameOf(item)));
-  return select >= 0 && names.every((name) => name !== undefined) ? names : undefined;
+  return splitAtCommas(end < 0 ? list : list.slice(0, end)).map((item) => ({
+    name: item.some((token, index) => token.key === "*" && (item[index - 1]?.key ?? ".") === ".")
+      ? undefined
+      : columnNameOf(item),
+    key: item.map((token) => token.key).join(" "),
+  }));
+}
+
+/** The source of a query that reads one table and has no join or subquery. */
+export function onlySource(sql: string, schema: string): string | undefined {
+  const tokens = unwrap(tokenize(sql));
+  const from = tokens.findIndex((token) => token.key === "FROM");
+  const end = tokens.findIndex((token, index) => index > from && ENDS_FROM.has(token.key));
+  const isPlain =
+    tokens.filter((token) => token.key === "SELECT").length === 1 &&
+    tokens.slice(from + 1, end < 0 ? undefined : end).every((token) => isName(token) || token.key === ".");
+  const sources = querySources(sql, schema);
+  return isPlain && sources.length === 1 ? sources[0] : undefined;
 }
 
 /** Splits the `text` that SHOW gives for a view or a dynamic table at the AS before its query. */

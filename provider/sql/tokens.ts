@@ -38,7 +38,7 @@ function keyOf(type: Token["type"], text: string, inVariantPath: boolean): strin
   return type === "word" || type === "number" ? text.toUpperCase() : text;
 }
 
-export function isName(token: Token | undefined): token is Token {
+export function isName(token: Token | undefined): token is Token & { type: "word" | "quoted" } {
   return token?.type === "word" || token?.type === "quoted";
 }
 

@@ -1,0 +1,37 @@
+import type { ObjectId } from "../ids";
+import type { Rule, RuleEntry } from "./rule";
+
+export const objectRules: Rule[] = [
+  {
+    code: "duplicate-object",
+    severity: "error",
+    doc: "Two resources stand for one object. Tables and views of every kind share their names, as do warehouses and tasks.",
+    *check({ entries }) {
+      const first = new Map<ObjectId, RuleEntry>();
+      for (const entry of entries) {
+        const other = first.get(entry.id);
+        if (other)
+          yield {
+            entry,
+            message: `${other.label} also declares ${entry.name}. Remove one, or give it another name.`,
+          };
+        else first.set(entry.id, entry);
+      }
+    },
+  },
+  {
+    code: "needs-warehouse",
+    severity: "error",
+    doc: "A first load or a view's build needs compute, and neither the resource nor the connection names a warehouse.",
+    *check({ program, connectionWarehouse }) {
+      const loaded = [...program.ofKind("InteractiveTable"), ...program.ofKind("MaterializedView")];
+      const lacking = loaded.filter(
+        ({ spec, unknown }) => spec.warehouse === undefined && !unknown.includes("warehouse"),
+      );
+      if (lacking.length === 0 || connectionWarehouse()) return;
+      const message =
+        "Building it needs a standard warehouse. Set warehouse on the resource, or snowflake:warehouse for the connection.";
+      for (const entry of lacking) yield { entry, property: "warehouse", message };
+    },
+  },
+];
