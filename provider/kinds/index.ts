@@ -1,0 +1,39 @@
+import { erased, type Kind } from "../plan/kind";
+import { alert } from "./alert";
+import { attachedTable } from "./attached-table";
+import { database } from "./database";
+import { dynamicTable } from "./dynamic-table";
+import { fallbackWarehouse } from "./fallback-warehouse";
+import { interactiveTable } from "./interactive-table";
+import { interactiveWarehouse } from "./interactive-warehouse";
+import { materializedView } from "./materialized-view";
+import { scalingTask } from "./scaling-task";
+import { schema } from "./schema";
+import { table } from "./table";
+import { task } from "./task";
+import { warehouse } from "./warehouse";
+
+export const KINDS: readonly Kind[] = [
+  erased(interactiveWarehouse),
+  erased(attachedTable),
+  erased(fallbackWarehouse),
+  erased(interactiveTable),
+  erased(dynamicTable),
+  erased(materializedView),
+  erased(scalingTask),
+  erased(task),
+  erased(alert),
+  erased(warehouse),
+  erased(database),
+  erased(schema),
+  erased(table),
+];
+
+export function kindNamed(name: unknown): Kind {
+  const kind = KINDS.find((candidate) => candidate.name === name);
+  if (!kind)
+    throw new Error(
+      `This release of pulumi-snowplan has no ${String(name)}. Install the release that deployed it.`,
+    );
+  return kind;
+}

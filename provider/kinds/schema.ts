@@ -1,0 +1,84 @@
+import { objectId } from "../plan/ids";
+import { fullName, type Kind, type Properties, type SpecOf } from "../plan/kind";
+import { conflictIf } from "../plan/problems";
+import type { Row, World } from "../plan/world";
+import { clauses } from "../sql/literals";
+import {
+  alterContainer,
+  containerProperties,
+  dropContainer,
+  liveContainer,
+  schemaContents,
+} from "./shared/containers";
+import { DATABASES, SCHEMAS } from "./shared/listings";
+import { name } from "./shared/properties";
+import { validateRetention } from "./shared/retention";
+import { createClauses, setValue } from "./shared/settings";
+import { flag, reference } from "./shared/values";
+
+const properties = {
+  name,
+  database: { ...reference("database", 1, ["Database"]), doc: "The database that holds it.", required: true },
+  managedAccess: { ...flag, doc: "Only the schema's owner grants on the objects in it.", fresh: false },
+  ...containerProperties,
+} satisfies Properties;
+
+export type SchemaSpec = SpecOf<typeof properties>;
+
+/** In a preview, the PUBLIC schema that a database still to be created will come with. */
+async function comingPublicSchema(spec: SchemaSpec, world: World): Promise<Row | undefined> {
+  const isComing =
+    !world.applying && spec.name === "PUBLIC" && world.program.get(objectId("database", spec.database));
+  if (!isComing || (await world.account.find(DATABASES, spec.database))) return undefined;
+  return { comment: "", options: "", retention_time: null };
+}
+
+export const schema: Kind<SchemaSpec> = {
+  name: "Schema",
+  doc: "A schema. It is never rebuilt, and is dropped only when empty.",
+  objectType: "SCHEMA",
+  namespace: "schema",
+  properties,
+  listings: [SCHEMAS],
+
+  validate: (spec) => [
+    ...validateRetention(spec),
+    ...conflictIf(
+      spec.name === "INFORMATION_SCHEMA",
+      "name",
+      "Snowflake owns this schema. Choose another name.",
+    ),
+  ],
+
+  async observe(spec, world, wanted) {
+    const qualified = fullName(schema, spec);
+    const row = (await world.account.find(SCHEMAS, qualified)) ?? (await comingPublicSchema(spec, world));
+    if (!row) return undefined;
+    const live = await liveContainer<SchemaSpec>(properties, qualified, row, world, wanted);
+    if (row.options !== undefined)
+      setValue(live, "managedAccess", /MANAGED ACCESS/.test(String(row.options)));
+    return live;
+  },
+
+  create(spec) {
+    const qualified = fullName(schema, spec);
+    const sql = clauses(
+      "CREATE",
+      spec.transient && "TRANSIENT",
+      `SCHEMA ${qualified}`,
+      spec.managedAccess && "WITH MANAGED ACCESS",
+      createClauses(properties, spec),
+    );
+    return [{ sql, createsEmpty: qualified }];
+  },
+
+  async alter(change, world) {
+    const steps = await alterContainer(schema, change, world);
+    if (!change.changed.has("managedAccess")) return steps;
+    const action = change.desired.managedAccess ? "ENABLE" : "DISABLE";
+    return [...steps, { sql: `ALTER SCHEMA ${change.name} ${action} MANAGED ACCESS` }];
+  },
+
+  drop: async (spec, live, world) =>
+    dropContainer("SCHEMA", live.name, await schemaContents(fullName(schema, spec), world)),
+};

@@ -1,0 +1,46 @@
+// Grants that a new object must get back from the one that it replaces.
+import type { ObjectId } from "../../plan/ids";
+import type { Step } from "../../plan/steps";
+import { expectedName, type World } from "../../plan/world";
+import { canonicalName, quoteName } from "../../sql/identifiers";
+import { clauses } from "../../sql/literals";
+import { ROLES } from "./listings";
+import type { HeldGrant } from "./notes";
+import { isYes } from "./values";
+
+export const OWNERSHIP = "OWNERSHIP";
+
+/** All grants on `target`, such as `TABLE A.B.C`. Ownership counts if it is not the deploying role's own. */
+export async function heldGrants(target: string, id: ObjectId, world: World): Promise<HeldGrant[]> {
+  const [rows, roles] = await Promise.all([
+    world.account.ask(`SHOW GRANTS ON ${target}`, id),
+    world.account.list(ROLES, "", { ignoreWrites: true }),
+  ]);
+  const currentRole = roles.find((role) => isYes(role.is_current))?.name;
+  return rows
+    .filter((row) => row.privilege !== OWNERSHIP || row.grantee_name !== currentRole)
+    .map((row) => {
+      const to = String(row.granted_to).replaceAll("_", " ");
+      const grantee = String(row.grantee_name);
+      const isOnePart = ["ROLE", "USER", "APPLICATION"].includes(to);
+      return {
+        privilege: String(row.privilege),
+        to,
+        grantee: isOnePart ? quoteName(grantee) : canonicalName(grantee),
+        option: isYes(row.grant_option),
+      };
+    });
+}
+
+/** Ownership goes last, since it may end our right to grant. */
+export function regrant(target: string, grants: readonly HeldGrant[], world: World): Step[] {
+  const statements = grants
+    .toSorted((left, right) => Number(left.privilege === OWNERSHIP) - Number(right.privilege === OWNERSHIP))
+    .map(({ privilege, to, grantee, option }) =>
+      clauses(
+        `GRANT ${privilege} ON ${target} TO ${to} ${to === "ROLE" ? expectedName(world, "role", grantee) : grantee}`,
+        privilege === OWNERSHIP ? "COPY CURRENT GRANTS" : option && "WITH GRANT OPTION",
+      ),
+    );
+  return [...new Set(statements)].map((sql) => ({ sql }));
+}
