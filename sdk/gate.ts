@@ -1,0 +1,156 @@
+// Holds every resource back until all that the program has declared so far has passed the checks.
+import * as pulumi from "@pulumi/pulumi";
+import * as runtimeState from "@pulumi/pulumi/runtime/state";
+import { type ManifestPosition, ManifestWriter } from "../provider/manifest";
+import type { ObjectId } from "../provider/plan/ids";
+import { prerequisites } from "../provider/plan/order";
+import { describeProblem } from "../provider/plan/problems";
+import type { Program } from "../provider/plan/program";
+import { checkRules, type Finding, programOf } from "../provider/plan/rules";
+import { declaredWarehouse } from "../provider/run";
+import { Masker } from "../provider/secrets";
+import { readSettings, refuseUnknownSettings, type Settings } from "../provider/settings";
+import { type Declaration, declarations, type Snapshot } from "./declaration";
+
+export interface Release {
+  dependsOn: pulumi.Resource[];
+  program: ManifestPosition;
+}
+
+interface Waiting {
+  resolve(release: Release): void;
+  reject(error: Error): void;
+}
+
+// One process can run many programs, through the Automation API or in tests.
+const gates = new WeakMap<object, Gate>();
+const manifests: ManifestWriter[] = [];
+process.once("exit", () => manifests.forEach((manifest) => manifest.remove()));
+
+function asRunError(error: unknown): pulumi.RunError {
+  return new pulumi.RunError(error instanceof Error ? error.message : String(error));
+}
+
+export class Gate {
+  readonly settings: Settings;
+  private readonly config = pulumi.runtime.allConfig();
+  /** Each declaration, with the ones that it waits for. */
+  private readonly graph = new Map<Declaration, Declaration[]>();
+  private readonly waiting = new Map<Declaration, Waiting>();
+  private readonly published = new WeakSet<Snapshot>();
+  private readonly warned = new Set<string>();
+  private readonly manifest = new ManifestWriter();
+  private isScheduled = false;
+  private failure?: Error;
+
+  static current(): Gate {
+    const store = (runtimeState as unknown as { getStore(): { stackResource?: object } }).getStore();
+    const key = store.stackResource ?? store;
+    const gate = gates.get(key) ?? new Gate();
+    gates.set(key, gate);
+    return gate;
+  }
+
+  private constructor() {
+    manifests.push(this.manifest);
+    try {
+      refuseUnknownSettings(Object.keys(this.config));
+      this.settings = readSettings((key) => this.config[key]);
+    } catch (error) {
+      throw asRunError(error);
+    }
+  }
+
+  admit(declaration: Declaration, after: readonly unknown[]): Promise<Release> {
+    const known = [...after, ...declaration.dependencies].flatMap(
+      (resource) => declarations.get(resource as object) ?? [],
+    );
+    this.graph.set(declaration, known);
+    this.schedule();
+    if (!declaration.isSettled)
+      void Promise.allSettled(declaration.resolutions.values()).then(() => this.schedule());
+    return new Promise((resolve, reject) => this.waiting.set(declaration, { resolve, reject }));
+  }
+
+  /** After the synchronous part of the program, and the promises that are already settled. */
+  private schedule(): void {
+    if (this.isScheduled) return;
+    this.isScheduled = true;
+    setImmediate(() => {
+      this.isScheduled = false;
+      try {
+        if (this.failure) throw this.failure;
+        this.releaseSettled(this.check());
+      } catch (error) {
+        this.failure ??= asRunError(error);
+        for (const { reject } of this.waiting.values()) reject(this.failure);
+        this.waiting.clear();
+      }
+    });
+  }
+
+  private check(): Program {
+    const all = [...this.graph.keys()];
+    const invalid = all.flatMap((declaration) =>
+      declaration.snapshot().problems.map((problem) => `${declaration.label}: ${describeProblem(problem)}`),
+    );
+    if (invalid.length > 0) throw new Error(invalid.join("\n"));
+    const entries = all.flatMap((declaration) => declaration.snapshot().entry ?? []);
+    const program = programOf(entries);
+    const connectionWarehouse = (): string | undefined =>
+      declaredWarehouse((key) => this.config[key], process.env);
+    const findings = checkRules({ program, entries, settings: this.settings, connectionWarehouse });
+    const maskers = entries
+      .filter(({ secrets }) => secrets.length > 0)
+      .map(({ secrets, spec }) => new Masker(secrets, [spec]));
+    const textsOf = (severity: Finding["severity"]): string[] =>
+      findings
+        .filter((finding) => finding.severity === severity)
+        .map(({ text }) => maskers.reduce((masked, masker) => masker.text(masked), text));
+    const errors = textsOf("error");
+    if (errors.length > 0) throw new Error(errors.join("\n"));
+    // What seems to be missing may be a resource whose name is not known yet.
+    if (entries.length === all.length && all.every(({ isSettled }) => isSettled))
+      this.warn(textsOf("warning"));
+    return program;
+  }
+
+  private warn(texts: readonly string[]): void {
+    for (const text of texts.filter((candidate) => !this.warned.has(candidate))) {
+      this.warned.add(text);
+      void pulumi.log.warn(text);
+    }
+  }
+
+  private releaseSettled(program: Program): void {
+    const byId = new Map<ObjectId | undefined, Declaration>(
+      [...this.graph.keys()].map((it) => [it.snapshot().entry?.id, it]),
+    );
+    const fresh = [...this.waiting.keys()]
+      .map((it) => it.snapshot())
+      .filter((snapshot) => !this.published.has(snapshot));
+    for (const snapshot of fresh) this.published.add(snapshot);
+    const position = this.manifest.append(fresh.flatMap(({ entry }) => entry ?? []));
+    for (const [declaration, { resolve }] of this.waiting) {
+      if (!declaration.isSettled) continue;
+      const { entry } = declaration.snapshot();
+      const edges = this.graph.get(declaration) ?? [];
+      const implied = (entry ? prerequisites(declaration.kind, entry, program) : [])
+        .flatMap((id) => byId.get(id) ?? [])
+        .filter((other) => !edges.includes(other) && !this.reaches(other, declaration));
+      edges.push(...implied);
+      this.waiting.delete(declaration);
+      resolve({
+        dependsOn: [...declaration.dependencies, ...implied.map(({ resource }) => resource)],
+        program: position,
+      });
+    }
+  }
+
+  private reaches(from: Declaration, to: Declaration): boolean {
+    const reached = new Set([from]);
+    for (const declaration of reached)
+      for (const next of this.graph.get(declaration) ?? []) reached.add(next);
+    return reached.has(to);
+  }
+}

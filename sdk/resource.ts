@@ -1,0 +1,91 @@
+import * as pulumi from "@pulumi/pulumi";
+import { kindNamed } from "../provider/kinds";
+import { UNKNOWN } from "../provider/plan/inputs";
+import type { Spec } from "../provider/plan/kind";
+import type { Context } from "../provider/request";
+import { quoteName, storedName } from "../provider/sql/identifiers";
+import { PROVIDER_STUB } from "../provider/state";
+import { Declaration, declarations } from "./declaration";
+import { Gate } from "./gate";
+import { earlyNames, type Eventually, andThen } from "./resolve";
+
+type OutputConstructor = new (
+  resources: pulumi.Resource[],
+  value: Promise<string>,
+  isKnown: Promise<boolean>,
+  isSecret: Promise<boolean>,
+  allResources: Promise<pulumi.Resource[]>,
+) => pulumi.Output<string>;
+
+/** Known during a preview, and still a dependency on its owner. */
+function nameOutput(owner: pulumi.Resource, name: Eventually<string>): pulumi.Output<string> {
+  const value = Promise.resolve(name);
+  const isKnown = value.then((text) => text !== UNKNOWN);
+  const Output = pulumi.Output as unknown as OutputConstructor;
+  const output = new Output([owner], value, isKnown, Promise.resolve(false), Promise.resolve([owner]));
+  earlyNames.set(output, { owner, name: () => name });
+  return output;
+}
+
+function inputsOf(declaration: Declaration): Spec {
+  const entries = [...declaration.resolutions].map(([key, resolution]) => [
+    key,
+    andThen(resolution, (value) => (declaration.trails.get(key)?.isSecret ? pulumi.secret(value) : value)),
+  ]);
+  return Object.fromEntries(entries) as Spec;
+}
+
+/** What every resource of pulumi-snowplan has. */
+export abstract class SnowflakeResource extends pulumi.CustomResource {
+  /** The last part of its name, as SQL: `ORDERS` or `"Orders"`. Known during a preview. */
+  declare readonly name: pulumi.Output<string>;
+  /** Such as `SHOP.SERVING.ORDERS`. Known during a preview. */
+  declare readonly fullyQualifiedName: pulumi.Output<string>;
+
+  protected constructor(
+    kindName: string,
+    pulumiName: string,
+    args: object,
+    options: pulumi.CustomResourceOptions = {},
+  ) {
+    const kind = kindNamed(kindName);
+    const type = `pulumi-nodejs:dynamic/snowplan:${kind.name}`;
+    const gate = Gate.current();
+    const declaration = new Declaration(kind, pulumiName, args, gate.settings.namePrefix);
+    const released = gate.admit(declaration, [options.parent, options.dependsOn].flat());
+    const urn = options.parent
+      ? pulumi.createUrn(pulumiName, type, options.parent)
+      : `urn:pulumi:${pulumi.getStack()}::${pulumi.getProject()}::${type}::${pulumiName}`;
+    const context = released.then(
+      ({ program }): pulumi.Inputs =>
+        ({ kind: kind.name, urn, secrets: declaration.snapshot().secrets, program }) satisfies Record<
+          keyof Context,
+          unknown
+        >,
+      // Reported through `dependsOn`, which Pulumi awaits first.
+      () => undefined,
+    );
+    const holdsData =
+      kind.holdsData?.(args as Spec) && String((args as Spec).allowDataLoss).toLowerCase() !== "true";
+    super(
+      type,
+      pulumiName,
+      { ...inputsOf(declaration), __provider: PROVIDER_STUB, __context: context },
+      {
+        ...options,
+        protect: options.protect ?? (holdsData || undefined),
+        dependsOn: released.then(({ dependsOn }) => [
+          ...dependsOn,
+          (options.dependsOn ?? []) as pulumi.Input<pulumi.Resource>,
+        ]),
+      },
+    );
+    declaration.resource = this;
+    declarations.set(this, declaration);
+    earlyNames.set(this, { owner: this, name: () => declaration.name });
+    this.fullyQualifiedName = nameOutput(this, declaration.name);
+    const lastPart = (name: string): string =>
+      kind.linkedBy || name === UNKNOWN ? name : quoteName(storedName(name));
+    this.name = nameOutput(this, andThen(declaration.name, lastPart));
+  }
+}
