@@ -1,6 +1,5 @@
 // Holds every resource back until all that the program has declared so far has passed the checks.
 import * as pulumi from "@pulumi/pulumi";
-import * as runtimeState from "@pulumi/pulumi/runtime/state";
 import { type ManifestPosition, ManifestWriter } from "../provider/manifest";
 import type { ObjectId } from "../provider/plan/ids";
 import { prerequisites } from "../provider/plan/order";
@@ -44,8 +43,7 @@ export class Gate {
   private failure?: Error;
 
   static current(): Gate {
-    const store = (runtimeState as unknown as { getStore(): { stackResource?: object } }).getStore();
-    const key = store.stackResource ?? store;
+    const key = pulumi.runtime.getStackResource() ?? pulumi.runtime;
     const gate = gates.get(key) ?? new Gate();
     gates.set(key, gate);
     return gate;

@@ -65,6 +65,11 @@ export abstract class SnowflakeResource extends pulumi.CustomResource {
       // Reported through `dependsOn`, which Pulumi awaits first.
       () => undefined,
     );
+    // Pulumi flattens nested lists and promises here, though its types do not say so.
+    const dependsOn = released.then((release) => [
+      release.dependsOn,
+      options.dependsOn ?? [],
+    ]) as unknown as Promise<pulumi.Resource[]>;
     const holdsData =
       kind.holdsData?.(args as Spec) && String((args as Spec).allowDataLoss).toLowerCase() !== "true";
     super(
@@ -74,10 +79,7 @@ export abstract class SnowflakeResource extends pulumi.CustomResource {
       {
         ...options,
         protect: options.protect ?? (holdsData || undefined),
-        dependsOn: released.then(({ dependsOn }) => [
-          ...dependsOn,
-          (options.dependsOn ?? []) as pulumi.Input<pulumi.Resource>,
-        ]),
+        dependsOn,
       },
     );
     declaration.resource = this;
