@@ -1,0 +1,83 @@
+// An account as SHOW and DESCRIBE report it, read without the provider, to compare one with another.
+import { quoteName } from "../../provider/sql/identifiers";
+import { splitDefinition, sqlKey } from "../../provider/sql/queries";
+
+type Row = Record<string, unknown>;
+export type Execute = (sql: string) => Promise<Row[]>;
+
+/** Times, ids, counters and what depends on the session or on history. */
+const VOLATILE =
+  /_on$|timestamp|^(id|uuid|rows|bytes|is_current|is_default|started_clusters|available|provisioning|quiescing|other|actives|pendings|failed|suspended|behind_by|last_suspended_reason|last_completed_refresh_state|was_auto_suspended|task_relations|automatic_clustering|expression_id|description|start_time)$/;
+
+const ACCOUNT_LISTINGS = ["WAREHOUSES", "DATABASES", "ROLES", "RESOURCE MONITORS"];
+const SCHEMA_LISTINGS = [
+  "TABLES",
+  "DYNAMIC TABLES",
+  "INTERACTIVE TABLES",
+  "VIEWS",
+  "MATERIALIZED VIEWS",
+  "TASKS",
+  "ALERTS",
+  "COLUMNS",
+];
+
+function stable(row: Row): Row {
+  const kept: Row = Object.fromEntries(Object.entries(row).filter(([column]) => !VOLATILE.test(column)));
+  if (row.text) kept.text = sqlKey(splitDefinition(String(row.text))?.query ?? "");
+  if (row.tables) kept.tables = String(row.tables).split(/, ?/).sort();
+  if (row.predecessors) kept.predecessors = (JSON.parse(String(row.predecessors)) as string[]).sort();
+  // A standard warehouse starts and stops with its queries.
+  if (row.type === "STANDARD") delete kept.state;
+  else if (row.type === "INTERACTIVE")
+    kept.state = /SUSPEND/.test(String(row.state)) ? "suspended" : "running";
+  return kept;
+}
+
+function nameOf(row: Row): string {
+  return [row.database_name, row.schema_name, row.name]
+    .flatMap((part) => (part ? quoteName(String(part)) : []))
+    .join(".");
+}
+
+/** Rows by the statement that gave them. */
+export async function snapshot(execute: Execute): Promise<Record<string, Row[]>> {
+  const result: Record<string, Row[]> = {};
+  const take = async (sql: string, keep = (_row: Row): boolean => true): Promise<Row[]> => {
+    const rows = (await execute(sql)).filter(keep);
+    const keyed = rows.map(stable).map((row) => [JSON.stringify(row), row] as const);
+    if (rows.length > 0)
+      result[sql] = keyed.sort(([left], [right]) => left.localeCompare(right)).map(([, row]) => row);
+    return rows;
+  };
+  const [warehouses = [], databases = []] = await Promise.all(
+    ACCOUNT_LISTINGS.map((objects) => take(`SHOW ${objects}`)),
+  );
+  for (const row of warehouses)
+    await take(`SHOW PARAMETERS IN WAREHOUSE ${nameOf(row)}`, ({ level }) => level === "WAREHOUSE");
+  for (const database of databases.filter(({ name }) => name !== "SNOWFLAKE").map(nameOf)) {
+    const schemas = await take(
+      `SHOW SCHEMAS IN DATABASE ${database}`,
+      ({ name }) => name !== "INFORMATION_SCHEMA",
+    );
+    for (const schema of schemas.map(nameOf)) {
+      const [tables = [], , , views = [], , tasks = []] = await Promise.all(
+        SCHEMA_LISTINGS.map((objects) => take(`SHOW ${objects} IN SCHEMA ${schema}`)),
+      );
+      for (const task of tasks)
+        await take(`SHOW PARAMETERS IN TASK ${nameOf(task)}`, ({ level }) => level === "TASK");
+      for (const table of tables.filter((row) => row.search_optimization === "ON"))
+        await take(`DESCRIBE SEARCH OPTIMIZATION ON ${nameOf(table)}`);
+      for (const [domain, rows] of [
+        ["TABLE", tables],
+        ["VIEW", views],
+      ] as const) {
+        for (const name of rows.map((row) => nameOf(row).replace(/['\\]/g, "\\$&"))) {
+          await take(
+            `SELECT * FROM TABLE(${database}.INFORMATION_SCHEMA.POLICY_REFERENCES(REF_ENTITY_NAME => '${name}', REF_ENTITY_DOMAIN => '${domain}'))`,
+          );
+        }
+      }
+    }
+  }
+  return result;
+}
