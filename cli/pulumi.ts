@@ -1,0 +1,56 @@
+// Runs the `pulumi` on the PATH.
+import { spawn } from "node:child_process";
+import { text } from "node:stream/consumers";
+
+export interface Finished {
+  succeeded: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+export interface PulumiOptions {
+  /** By default the selected one. */
+  stack?: string;
+  env?: NodeJS.ProcessEnv;
+  /** Shows the engine's output on stderr as it comes. */
+  live?: boolean;
+}
+
+export async function runPulumi(args: string[], { stack, env, live }: PulumiOptions = {}): Promise<Finished> {
+  const all = [...args, "--non-interactive", ...(stack === undefined ? [] : [`--stack=${stack}`])];
+  const output = live ? process.stderr : "pipe";
+  const child = spawn("pulumi", all, { env: { ...process.env, ...env }, stdio: ["ignore", output, output] });
+  // The engine must get to stop in good order: a terminal's interrupt reaches it too, and it takes a second as a kill.
+  const interrupt = (): void => void child.kill("SIGINT");
+  const wait = (): void => undefined;
+  process.on("SIGTERM", interrupt).on("SIGINT", wait);
+  const ended = new Promise<number | null>((resolve, reject) => {
+    child.on("close", resolve).on("error", (error: NodeJS.ErrnoException) => {
+      reject(error.code === "ENOENT" ? new Error("The pulumi command is not on the PATH.") : error);
+    });
+  }).finally(() => process.off("SIGTERM", interrupt).off("SIGINT", wait));
+  const [code, stdout, stderr] = await Promise.all([
+    ended,
+    child.stdout ? text(child.stdout) : "",
+    child.stderr ? text(child.stderr) : "",
+  ]);
+  return { succeeded: code === 0, stdout, stderr };
+}
+
+/** The engine's own reason for a failure, in one line. */
+export function causeIn({ stderr }: Finished): string {
+  const start = Math.max(stderr.search(/^error: /m), 0);
+  return (
+    stderr
+      .slice(start)
+      .replace(/^error: /, "")
+      .replace(/\s+/g, " ")
+      .trim() || "Pulumi was interrupted."
+  );
+}
+
+export async function pulumiJson<T>(args: string[], options?: PulumiOptions): Promise<T> {
+  const finished = await runPulumi(args, options);
+  if (!finished.succeeded) throw new Error(causeIn(finished));
+  return JSON.parse(finished.stdout) as T;
+}
