@@ -29,6 +29,8 @@ export class OperationError extends Error {
 interface Subject {
   kind: Kind;
   name: string;
+  /** Tells it from the other resources of the run. */
+  key: string;
   masker: Masker;
   unknown: string[];
 }
@@ -60,8 +62,8 @@ export class Lifecycle {
       request.spec = await this.run.asStored(kind, request.spec);
       request.name &&= fullName(kind, request.spec);
       const subject = this.subjectOf(request);
-      if (context) this.checked.set(`${kind.name} ${subject.name}`, { urn: context.urn });
-      if (request.name && !this.run.program.get(objectId(kind.namespace, request.name)))
+      if (context) this.checked.set(subject.key, { urn: context.urn });
+      if (request.name && (kind.sharedBy || !this.run.program.get(objectId(kind.namespace, request.name))))
         this.run.program.add(declare(kind, request.spec));
       // The engine calls nothing but `check` for a resource that is not there yet.
       if (olds.__kind === undefined) problems = await this.previewCreate(subject, request);
@@ -85,7 +87,7 @@ export class Lifecycle {
       !isDeepStrictEqual(state.secrets ?? [], request.secrets) ||
       inputsDiffer(kind, state.spec, spec);
     // A refresh also calls `diff`, without `check`, only to label what it found.
-    const isRefresh = !this.checked.has(`${kind.name} ${subject.name}`);
+    const isRefresh = !this.checked.has(subject.key);
     if (isRefresh || !(isStale || this.run.switches.READ_LIVE)) return isStale;
 
     const desired = { ...Object.fromEntries(unknown.map((key) => [key, state.spec[key]])), ...spec };
@@ -179,7 +181,9 @@ export class Lifecycle {
       [spec, state?.spec ?? {}],
       (id) => this.run.program.get(id)?.hasSecrets === true,
     );
-    return { kind, name: fullName(kind, spec), masker, unknown: request?.unknown ?? [] };
+    const name = fullName(kind, spec);
+    const key = JSON.stringify([kind.name, name, kind.sharedBy && spec[kind.sharedBy]]);
+    return { kind, name, key, masker, unknown: request?.unknown ?? [] };
   }
 
   private async masking<T>({ masker }: Subject, work: () => Promise<T>): Promise<T> {
@@ -205,9 +209,9 @@ export class Lifecycle {
     return this.run.switches.PLAN_FILE ? [] : refusals;
   }
 
-  private async show({ kind, name, masker, unknown }: Subject, plan: Plan): Promise<Plan> {
+  private async show({ kind, name, key, masker, unknown }: Subject, plan: Plan): Promise<Plan> {
     const masked = masker.plan(plan, objectId(kind.namespace, name));
-    const checked = plan.action === "delete" ? undefined : this.checked.get(`${kind.name} ${name}`);
+    const checked = plan.action === "delete" ? undefined : this.checked.get(key);
     const isNew = !isDeepStrictEqual(checked?.shown, sqlOf(plan));
     if (checked) checked.shown = sqlOf(plan);
     if (isNew) await this.reporter.plan({ ...masked, urn: checked?.urn, kind: kind.name, name, unknown });
@@ -223,10 +227,10 @@ export class Lifecycle {
     plan: Plan,
     stateAfter: (outcome: Outcome) => State | undefined,
   ): Promise<void> {
-    const { kind, name, masker } = subject;
+    const { kind, name, key, masker } = subject;
     this.refuse((await this.show(subject, plan)).refusals);
     const outcome = await this.masking(subject, () => this.run.execute(kind, name, plan.steps));
-    const urn = this.checked.get(`${kind.name} ${name}`)?.urn;
+    const urn = this.checked.get(key)?.urn;
     for (const warning of outcome.warnings) await this.reporter.warn(masker.text(warning), urn);
     if (outcome.failures.length === 0) return;
     const messages = outcome.failures.map(({ error, step }) =>

@@ -85,7 +85,7 @@ export class Declaration {
     const settle = (plain: unknown): unknown => {
       this.pending.delete(key);
       this.cached = undefined;
-      return (this.values[key] = prefix ? withPrefix(plain, prefix) : plain);
+      return (this.values[key] = prefix ? withPrefix(plain, prefix) : this.withKind(key, plain, trail));
     };
     const refuse = (error: unknown): unknown => {
       if (!(error instanceof TextError)) throw error;
@@ -102,6 +102,12 @@ export class Declaration {
     } catch (error) {
       return refuse(error);
     }
+  }
+
+  private withKind(key: string, plain: unknown, { referenced: [resource] }: Trail): unknown {
+    const isName = typeof plain === "string" && plain !== UNKNOWN;
+    if (!resource || !isName || !this.kind.properties[key]?.takesAnyKind) return plain;
+    return { type: declarations.get(resource)?.kind.name, name: plain };
   }
 
   private ownName(keys: string[]): string {

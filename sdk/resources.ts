@@ -619,3 +619,94 @@ export class Table extends SnowflakeResource {
     super("Table", name, args, options);
   }
 }
+
+export interface RoleArgs {
+  /** The object's name; by default the Pulumi name with `-` as `_`. Upper-cased unless in double quotes. A new value renames it. */
+  name?: pulumi.Input<string>;
+  /** A comment on the object. */
+  comment?: pulumi.Input<string>;
+  /** Take over the object if it already exists, instead of failing. */
+  adopt?: pulumi.Input<boolean>;
+  /** Permit changes that lose what cannot be recomputed. Deploy it before the run that deletes the resource. */
+  allowDataLoss?: boolean;
+}
+
+/** An account role. It is dropped only when nobody holds it and it owns nothing. */
+export class Role extends SnowflakeResource {
+  /** For the type checker only, so that one kind is not taken for another. */
+  declare protected readonly kind: "Role";
+
+  constructor(name: string, args: RoleArgs = {}, options?: pulumi.CustomResourceOptions) {
+    super("Role", name, args, options);
+  }
+}
+
+export interface RoleGrantArgs {
+  /** The role that is given. */
+  role: pulumi.Input<Role | string>;
+  /** The role that inherits it, or `{ user: "NAME" }` for a user who may then use it. */
+  to: pulumi.Input<Role | string | { user: pulumi.Input<string> }>;
+}
+
+/** Gives a role to another role or to a user. */
+export class RoleGrant extends SnowflakeResource {
+  /** For the type checker only, so that one kind is not taken for another. */
+  declare protected readonly kind: "RoleGrant";
+
+  constructor(name: string, args: RoleGrantArgs, options?: pulumi.CustomResourceOptions) {
+    super("RoleGrant", name, args, options);
+  }
+}
+
+export interface GrantArgs {
+  /** The role that gets the privileges. */
+  role: pulumi.Input<Role | string>;
+  /** A resource; a type and a name, such as `"TABLE SHOP.SERVING.ORDERS"`; `"ACCOUNT"`; or `{ future: "TABLES", in: schema }`. */
+  on: pulumi.Input<
+    | SnowflakeResource
+    | string
+    | { type: string; name: pulumi.Input<string> }
+    | { future: string; in: pulumi.Input<Database | Schema | string> }
+  >;
+  /** Such as `SELECT` or `EXECUTE TASK`. Others that the role holds are left alone. */
+  privileges: pulumi.Input<pulumi.Input<string>[]>;
+  /** Whether the role may grant them to others. */
+  withGrantOption?: pulumi.Input<boolean>;
+}
+
+/** Privileges of a role on one object, on the account, or on the future objects of a schema or database. */
+export class Grant extends SnowflakeResource {
+  /** For the type checker only, so that one kind is not taken for another. */
+  declare protected readonly kind: "Grant";
+
+  constructor(name: string, args: GrantArgs, options?: pulumi.CustomResourceOptions) {
+    super("Grant", name, args, options);
+  }
+}
+
+export interface NotificationIntegrationArgs {
+  /** The object's name; by default the Pulumi name with `-` as `_`. Upper-cased unless in double quotes. A new value renames it. */
+  name?: pulumi.Input<string>;
+  /** Whether it sends mail. @default true */
+  enabled?: pulumi.Input<boolean>;
+  /** The only addresses that it may write to, at most 50. Each must be the verified address of a user. Any such address if left out. */
+  allowedRecipients?: pulumi.Input<pulumi.Input<string>[]>;
+  /** Who gets a notification that names nobody. */
+  defaultRecipients?: pulumi.Input<pulumi.Input<string>[]>;
+  /** The subject of a notification that has none. */
+  defaultSubject?: pulumi.Input<string>;
+  /** A comment on the object. */
+  comment?: pulumi.Input<string>;
+  /** Take over the object if it already exists, instead of failing. */
+  adopt?: pulumi.Input<boolean>;
+}
+
+/** Lets alerts and tasks send email to users of the account. */
+export class NotificationIntegration extends SnowflakeResource {
+  /** For the type checker only, so that one kind is not taken for another. */
+  declare protected readonly kind: "NotificationIntegration";
+
+  constructor(name: string, args: NotificationIntegrationArgs = {}, options?: pulumi.CustomResourceOptions) {
+    super("NotificationIntegration", name, args, options);
+  }
+}

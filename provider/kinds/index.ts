@@ -4,9 +4,13 @@ import { attachedTable } from "./attached-table";
 import { database } from "./database";
 import { dynamicTable } from "./dynamic-table";
 import { fallbackWarehouse } from "./fallback-warehouse";
+import { grant } from "./grant";
 import { interactiveTable } from "./interactive-table";
 import { interactiveWarehouse } from "./interactive-warehouse";
 import { materializedView } from "./materialized-view";
+import { notificationIntegration } from "./notification-integration";
+import { role } from "./role";
+import { roleGrant } from "./role-grant";
 import { scalingTask } from "./scaling-task";
 import { schema } from "./schema";
 import { table } from "./table";
@@ -27,6 +31,10 @@ export const KINDS: readonly Kind[] = [
   erased(database),
   erased(schema),
   erased(table),
+  erased(role),
+  erased(roleGrant),
+  erased(grant),
+  erased(notificationIntegration),
 ];
 
 export function kindNamed(name: unknown): Kind {

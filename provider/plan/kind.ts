@@ -18,6 +18,8 @@ export interface Value<T> {
   mapNames?(value: T, map: NameMap): T;
   /** Its names may leave out the resource's own database and schema. */
   relative?: boolean;
+  /** A resource reaches it as `{ type, name }`, since a name alone does not tell its kind. */
+  takesAnyKind?: boolean;
 }
 
 export interface Property<T> extends Value<T> {
@@ -103,6 +105,8 @@ export interface Kind<S = Spec> {
   listings: Listing[];
   /** For a link between objects, which has no name: the properties that identify it. */
   linkedBy?: string[];
+  /** Several resources may declare parts of one link. This property tells them apart, and `drop` spares the others' parts. */
+  sharedBy?: string;
   /** Making it again is harmless, so it is taken over without `adopt`. */
   adoptsSilently?: boolean;
   /** Holds rows that cannot be recomputed, so it defaults to Pulumi's `protect`. */

@@ -215,6 +215,7 @@ async function dropSteps(kind: Kind, spec: Spec, live: Live, world: World): Prom
 }
 
 function isStillDeclared(kind: Kind, live: Live, world: World): boolean {
+  if (kind.sharedBy) return false;
   const name = kind.linkedBy ? live.name : expectedName(world, kind.namespace, live.name);
   return world.program.get(objectId(kind.namespace, name)) !== undefined;
 }

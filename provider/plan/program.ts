@@ -15,6 +15,7 @@ export interface Declared {
 /** What the program declares. The engine shows a provider one resource at a time; this is the whole. */
 export class Program<Entry extends Declared = Declared> {
   private readonly byId = new Map<ObjectId, Entry>();
+  private readonly specs = new Map<ObjectId, Entry["spec"][]>();
   private readonly byKind = new Map<string, Entry[]>();
   private readonly bySource = new Map<string, Entry[]>();
 
@@ -24,6 +25,7 @@ export class Program<Entry extends Declared = Declared> {
 
   /** An entry comes again once more of its inputs are known. */
   add(entry: Entry): void {
+    append(this.specs, entry.id, entry.spec);
     const known = this.byId.get(entry.id);
     const newSources = entry.sources.filter((source) => !known?.sources.includes(source));
     if (known) Object.assign(known, entry);
@@ -34,6 +36,11 @@ export class Program<Entry extends Declared = Declared> {
 
   get(id: ObjectId): Entry | undefined {
     return this.byId.get(id);
+  }
+
+  /** Of every resource that declares it, for the kinds that allow several. */
+  specsOf(id: ObjectId): readonly Entry["spec"][] {
+    return this.specs.get(id) ?? [];
   }
 
   all(): Entry[] {

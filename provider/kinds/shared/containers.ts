@@ -95,9 +95,13 @@ export async function schemaContents(schema: string, world: World): Promise<stri
   return found.flat();
 }
 
+export function someOf(names: readonly string[]): string {
+  const more = names.length > NAMED_IN_MESSAGE ? ` and ${names.length - NAMED_IN_MESSAGE} more` : "";
+  return names.slice(0, NAMED_IN_MESSAGE).join(", ") + more;
+}
+
 export function dropContainer(objectType: string, name: string, contents: readonly string[]): Step[] {
-  const more = contents.length > NAMED_IN_MESSAGE ? ` and ${contents.length - NAMED_IN_MESSAGE} more` : "";
-  const message = `Dropping ${name} also drops what it still holds: ${contents.slice(0, NAMED_IN_MESSAGE).join(", ")}${more}.`;
+  const message = `Dropping ${name} also drops what it still holds: ${someOf(contents)}.`;
   const hazards = contents.length > 0 ? [hazard("loses-data", message)] : [];
   return [{ sql: `DROP ${objectType} IF EXISTS ${name}`, hazards, touches: [contentsOf(name)] }];
 }

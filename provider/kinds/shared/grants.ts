@@ -1,5 +1,6 @@
 // Grants that a new object must get back from the one that it replaces.
-import type { ObjectId } from "../../plan/ids";
+import { type ObjectId, objectId } from "../../plan/ids";
+import type { Change, Kind } from "../../plan/kind";
 import type { Step } from "../../plan/steps";
 import { expectedName, type World } from "../../plan/world";
 import { canonicalName, quoteName } from "../../sql/identifiers";
@@ -43,4 +44,14 @@ export function regrant(target: string, grants: readonly HeldGrant[], world: Wor
       ),
     );
   return [...new Set(statements)].map((sql) => ({ sql }));
+}
+
+/** For an object that is made anew under another name. */
+export async function handOverGrants(
+  { objectType, namespace }: Pick<Kind, "objectType" | "namespace">,
+  { name, live }: Pick<Change<object>, "name" | "live">,
+  world: World,
+): Promise<Step[]> {
+  const grants = await heldGrants(`${objectType} ${live.name}`, objectId(namespace, live.name), world);
+  return regrant(`${objectType} ${name}`, grants, world);
 }

@@ -3,7 +3,7 @@ import { objectId } from "../../plan/ids";
 import type { Change, Kind, Live, Properties } from "../../plan/kind";
 import { type Step, withHold } from "../../plan/steps";
 import type { Row, World } from "../../plan/world";
-import { heldGrants, regrant } from "./grants";
+import { handOverGrants } from "./grants";
 import { adopt, comment, inSchema } from "./properties";
 import { liveFromRow, setValue } from "./settings";
 import { flag, standardWarehouse } from "./values";
@@ -77,18 +77,13 @@ export async function succeed(
   parts: Succession,
 ): Promise<Step[]> {
   const { name, live, desired, renamedFrom = live.name } = change;
-  const grants = await heldGrants(
-    `${kind.objectType} ${live.name}`,
-    objectId(kind.namespace, live.name),
-    world,
-  );
   const pause = {
     ...switchTo("SUSPEND", kind, renamedFrom),
     undo: switchTo("RESUME", kind, renamedFrom).sql,
   };
   return [
     ...parts.make.map((step): Step => ({ ...step, achieves: "successor" })),
-    ...regrant(`${kind.objectType} ${name}`, grants, world),
+    ...(await handOverGrants(kind, change, world)),
     ...(parts.pauseOld && isStarted(live.row) ? [pause] : []),
     ...(parts.handOver ?? []),
     ...(desired.enabled

@@ -9,7 +9,10 @@ import { excerpt, TextError, unlessUnreadable } from "../../sql/text-error";
 
 const MAX_LIST_LENGTH = 10_000;
 
-function catchingTextErrors<Input, T>(base: z.ZodType<Input>, parse: (input: Input) => T): z.ZodType<T> {
+export function catchingTextErrors<Input, T>(
+  base: z.ZodType<Input>,
+  parse: (input: Input) => T,
+): z.ZodType<T> {
   return base.transform((input, context) => {
     try {
       return parse(input);

@@ -1,3 +1,4 @@
+import { kindNamed } from "../../kinds";
 import type { ObjectId } from "../ids";
 import type { Rule, RuleEntry } from "./rule";
 
@@ -8,7 +9,7 @@ export const objectRules: Rule[] = [
     doc: "Two resources stand for one object. Tables and views of every kind share their names, as do warehouses and tasks.",
     *check({ entries }) {
       const first = new Map<ObjectId, RuleEntry>();
-      for (const entry of entries) {
+      for (const entry of entries.filter(({ kind }) => !kindNamed(kind).sharedBy)) {
         const other = first.get(entry.id);
         if (other)
           yield {

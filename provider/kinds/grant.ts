@@ -1,0 +1,107 @@
+import { fullName, idOf, type Kind, type Live, mapNames, type Properties, type SpecOf } from "../plan/kind";
+import { hazard, type Step } from "../plan/steps";
+import { expectedName, type World } from "../plan/world";
+import { clauses } from "../sql/literals";
+import { type Held, heldOn } from "./access/held";
+import { checkPrivileges, privilegeSet } from "./access/privileges";
+import { grantTarget, parseTarget, spellingsOf } from "./access/targets";
+import { ROLES } from "./shared/listings";
+import { flag, reference } from "./shared/values";
+
+const properties = {
+  role: { ...reference("role", 1, ["Role"]), doc: "The role that gets the privileges.", required: true },
+  on: {
+    ...grantTarget,
+    doc: 'A resource; a type and a name, such as `"TABLE SHOP.SERVING.ORDERS"`; `"ACCOUNT"`; or `{ future: "TABLES", in: schema }`.',
+    required: true,
+  },
+  privileges: {
+    ...privilegeSet,
+    doc: "Such as `SELECT` or `EXECUTE TASK`. Others that the role holds are left alone.",
+    required: true,
+  },
+  withGrantOption: { ...flag, doc: "Whether the role may grant them to others.", fresh: false },
+} satisfies Properties;
+
+export type GrantSpec = SpecOf<typeof properties>;
+type Link = Pick<GrantSpec, "role" | "on">;
+
+function give({ role, on, withGrantOption }: GrantSpec, privileges: readonly string[]): Step[] {
+  const sql = `GRANT ${privileges.join(", ")} ON ${on} TO ROLE ${role}`;
+  return privileges.length > 0 ? [{ sql: clauses(sql, withGrantOption && "WITH GRANT OPTION") }] : [];
+}
+
+function revoke({ role, on }: Link, privileges: readonly string[], only?: "GRANT OPTION FOR"): Step[] {
+  if (privileges.length === 0) return [];
+  const list = privileges.join(", ");
+  // The reference for REVOKE asks for plain TABLE here.
+  const sql = clauses("REVOKE", only, `${list} ON ${on.replace(/^INTERACTIVE /, "")} FROM ROLE ${role}`);
+  return [{ sql, hazards: only ? [] : [hazard("downtime", `${role} loses ${list} on ${on}.`)] }];
+}
+
+/** Takes back what `before` gave, but for what some resource of the program declares. */
+function withdraw(link: Link, before: GrantSpec, held: Held, world: World): Step[] {
+  const declared = spellingsOf(parseTarget(link.on)).flatMap(
+    (on) => world.program.specsOf(idOf(grant, { ...link, on })) as Partial<GrantSpec>[],
+  );
+  const declaring = (privilege: string): Partial<GrantSpec>[] =>
+    declared.filter(({ privileges }) => privileges?.includes(privilege));
+  const unwanted = before.privileges.filter((each) => each in held && declaring(each).length === 0);
+  const overGranted = before.privileges.filter(
+    (each) =>
+      before.withGrantOption &&
+      held[each] &&
+      !unwanted.includes(each) &&
+      // One that says false revokes the option itself.
+      declaring(each).every(({ withGrantOption }) => withGrantOption === undefined),
+  );
+  return [...revoke(link, unwanted), ...revoke(link, overGranted, "GRANT OPTION FOR")];
+}
+
+/** A grant has no row of its own: `row` has all that the role holds on the object. */
+function heldIn(live: Live<GrantSpec>): Held {
+  return live.row as Held;
+}
+
+export const grant: Kind<GrantSpec> = {
+  name: "Grant",
+  doc: "Privileges of a role on one object, on the account, or on the future objects of a schema or database.",
+  objectType: "ROLE",
+  namespace: "grant",
+  properties,
+  listings: [ROLES],
+  linkedBy: ["role", "on"],
+  sharedBy: "privileges",
+  adoptsSilently: true,
+
+  validate: ({ privileges, on }) => checkPrivileges(privileges, parseTarget(on).securable),
+
+  async observe(spec, world) {
+    const { role, on } = spec;
+    const held = await heldOn(role, parseTarget(on), idOf(grant, spec), world);
+    const privileges = spec.privileges.filter((each) => each in held);
+    if (privileges.length === 0) return undefined;
+    const options = privileges.map((each) => held[each]);
+    const withGrantOption = spec.withGrantOption ? options.every(Boolean) : options.some(Boolean);
+    return { name: fullName(grant, spec), row: held, values: { role, on, privileges, withGrantOption } };
+  },
+
+  create: (spec) => give(spec, spec.privileges),
+
+  alter({ previous, desired, live }, world) {
+    const held = heldIn(live);
+    const { privileges, withGrantOption } = desired;
+    const lacking = privileges.filter((each) => !(each in held) || (withGrantOption && !held[each]));
+    const overGranted = privileges.filter((each) => withGrantOption === false && held[each]);
+    return [
+      ...give(desired, lacking),
+      ...(previous ? withdraw(desired, previous, held, world) : []),
+      ...revoke(desired, overGranted, "GRANT OPTION FOR"),
+    ];
+  },
+
+  drop(spec, live, world) {
+    const link = mapNames(grant, live.values, (namespace, name) => expectedName(world, namespace, name));
+    return withdraw(link as Link, spec, heldIn(live), world);
+  },
+};
