@@ -1,0 +1,136 @@
+import type { AddressInfo } from "node:net";
+import { Account, ADMIN_ROLE, DEFAULT_USER, type Edition, type Email, type Run } from "./account";
+import { CatalogFile } from "./catalog/file";
+import { Engine } from "./engine";
+import { Api, type LogEntry, type StatementListener } from "./http/api";
+import type { Fault } from "./http/faults";
+import type { Credentials, Login } from "./http/login";
+import { HOST, listen } from "./http/server";
+import { type Quirks, withDefaults } from "./quirks";
+import { asObjects, type Row } from "./result";
+import { createRowStore } from "./rows";
+
+export { SqlError } from "./errors";
+export { FAULTS, type FaultKind } from "./http/faults";
+export { QUIRKS } from "./quirks";
+export type { Credentials, Edition, Email, Fault, LogEntry, Login, Quirks, Row, Run };
+
+export interface MockOptions {
+  /** Added to every login and statement. */
+  latencyMs?: number;
+  /** A free one by default. */
+  port?: number;
+  account?: string;
+  /** Where the catalog is kept between runs. */
+  catalogFile?: string;
+  /** Stops the clock at this time; only `advance` moves it. */
+  now?: Date;
+  edition?: Edition;
+  quirks?: Partial<Quirks>;
+  credentials?: Credentials;
+}
+
+export interface Mock {
+  readonly url: string;
+  /** The variables that point a client at the mock. */
+  readonly env: Record<
+    `SNOWFLAKE_${"HOST" | "PORT" | "PROTOCOL" | "ACCOUNT" | "USER" | "PASSWORD" | "ROLE"}` | "NO_PROXY",
+    string
+  >;
+  /** The statements received over HTTP. */
+  readonly log: LogEntry[];
+  readonly logins: Login[];
+  /** Every run of a task or alert, and every refresh after a table's first load. */
+  readonly history: Run[];
+  readonly taskHistory: Run[];
+  readonly emails: Email[];
+  /** May be changed while the mock runs. */
+  readonly quirks: Quirks;
+  latencyMs: number;
+  credentials: Credentials | undefined;
+  /** Runs a statement "by hand": in a session of its own that needs no warehouse, and outside the log. */
+  execute(sql: string): Promise<Row[]>;
+  clearLog(): void;
+  now(): Date;
+  /** Moves the clock, and runs the tasks, alerts and refreshes that fall due. */
+  advance(ms: number): Promise<void>;
+  injectFault(fault: Fault): void;
+  clearFaults(): void;
+  /** Calls and awaits the listener after each statement has run, before its reply. Returns how to stop. */
+  onStatement(listener: StatementListener): () => void;
+  /** Back to an empty account, with no log, faults or listeners. Open sessions stay logged in. */
+  reset(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Starts a mock of the Snowflake API in this process, on loopback. */
+export async function startMock(options: MockOptions = {}): Promise<Mock> {
+  const { account: name = "SNOWPLAN-MOCK", edition = "enterprise", catalogFile, credentials } = options;
+  const account = new Account(name, edition, withDefaults(options.quirks), options.now);
+  const file = catalogFile === undefined ? undefined : new CatalogFile(catalogFile);
+  const engine = new Engine(account, createRowStore(), file);
+  const api = new Api(engine, options.latencyMs ?? 0, credentials);
+  const server = await listen(api, options.port ?? 0);
+  const { port } = server.address() as AddressInfo;
+  let byHand = account.newSession({ serverless: true });
+
+  return {
+    url: `http://${HOST}:${port}`,
+    env: {
+      SNOWFLAKE_HOST: HOST,
+      SNOWFLAKE_PORT: String(port),
+      SNOWFLAKE_PROTOCOL: "http",
+      SNOWFLAKE_ACCOUNT: name,
+      SNOWFLAKE_USER: credentials?.user ?? DEFAULT_USER,
+      SNOWFLAKE_PASSWORD: credentials?.password ?? "mock-password",
+      SNOWFLAKE_ROLE: ADMIN_ROLE,
+      NO_PROXY: HOST,
+    },
+    log: api.log,
+    logins: api.logins,
+    history: account.history,
+    get taskHistory() {
+      return account.history.filter(({ kind }) => kind === "TASK");
+    },
+    emails: account.emails,
+    quirks: account.quirks,
+    get latencyMs() {
+      return api.latencyMs;
+    },
+    set latencyMs(ms) {
+      api.latencyMs = ms;
+    },
+    get credentials() {
+      return api.credentials;
+    },
+    set credentials(rotated) {
+      api.credentials = rotated;
+    },
+    execute: async (sql) => asObjects(await engine.execute(byHand, sql)),
+    clearLog: () => void api.log.splice(0),
+    now: () => new Date(account.now()),
+    advance: (ms) => engine.advance(ms),
+    injectFault: (fault) => api.faults.add(fault),
+    clearFaults: () => api.faults.clear(),
+    onStatement(listener) {
+      api.listeners.add(listener);
+      return () => void api.listeners.delete(listener);
+    },
+    reset() {
+      api.log.length = api.logins.length = 0;
+      api.faults.clear();
+      api.listeners.clear();
+      byHand = account.newSession({ serverless: true });
+      return engine.inTurn(byHand, ({ rows }) => {
+        account.reset();
+        return rows.reset();
+      });
+    },
+    async close() {
+      const closed = new Promise((resolve) => server.close(resolve));
+      server.closeAllConnections();
+      await closed;
+      await engine.close();
+    },
+  };
+}

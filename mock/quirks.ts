@@ -1,0 +1,78 @@
+/** Each point on which the evidence about Snowflake conflicts or is silent, with its sides. The first is the default. */
+export const QUIRKS = {
+  interactiveStartsSuspended: [true, false],
+  interactiveAutoSuspendDefault: [86400, null],
+  interactiveAutoResumeDefault: [true, false],
+  lowInteractiveAutoSuspend: ["raised", "refused"],
+  interactiveScalingPolicy: ["refused", "accepted"],
+  zeroAutoSuspend: [0, null],
+  automaticScaleFactor: [2, 8],
+  generationAsResourceConstraint: [false, true],
+  attachedTableLimit: [10, 100],
+  attachedTablesColumn: ["names", "bracketed", "count"],
+  attachMissingTable: ["refused", "skipped"],
+  attachStandardTable: ["accepted", "refused"],
+  queryUnattachedTable: ["accepted", "refused"],
+  replaceDetaches: [true, false],
+  fallbackColumn: [false, true],
+  fallbackFollowsRename: [false, true],
+  interactiveCopyGrants: ["refused", "accepted"],
+  interactiveDownstreamLag: ["accepted", "refused"],
+  interactiveSearchOptimization: ["accepted", "refused"],
+  interactiveListedAsDynamic: [false, true],
+  revokeOnInteractiveTable: ["accepted", "refused"],
+  initializationWarehouseShown: [true, false],
+  replaceTableWithInteractive: ["refused", "accepted"],
+  autoRefreshMode: ["ADAPTIVE", "INCREMENTAL"],
+  configuredRefreshModeColumn: [true, false],
+  activeSchedulingState: ["ACTIVE", "RUNNING"],
+  disabledSchedulerLag: ["", null],
+  lagEnablesScheduler: [false, true],
+  frozenWhereColumn: ["clause", "expression"],
+  textFollowsAlter: [true, false],
+  defaultVarcharLength: [16777216, 134217728],
+  hybridAddConstraint: ["accepted", "refused"],
+  replaceStartedRoot: ["refused", "accepted"],
+  alterStartedAlert: ["refused", "accepted"],
+  taskStateCase: ["lower", "capitalized"],
+  serverlessWarehouse: [null, "null"],
+  bodyKeepsSemicolon: [false, true],
+} as const;
+
+type Sides = { -readonly [Name in keyof typeof QUIRKS]: (typeof QUIRKS)[Name][number] };
+
+/** Column names for every SHOW, or by what is shown, as in `{ "DYNAMIC TABLES": ["scheduler"] }`. */
+export type ColumnChoice = string[] | Record<string, string[]>;
+
+export interface Quirks extends Omit<Sides, "attachedTableLimit"> {
+  attachedTableLimit: number;
+  omitColumns: ColumnChoice;
+  extraColumns: ColumnChoice;
+  /** `text` is empty, as it is for a role that may see an object but not its definition. */
+  emptyText: boolean;
+  /** The account's default, which ALTER ACCOUNT and ALTER SESSION override. */
+  quotedIdentifiersIgnoreCase: boolean;
+  /** A suspension or an index build is over after this many listings have shown it under way... */
+  transitionPolls: number;
+  /** ...or after this much real time. */
+  transitionMs: number;
+  /** A statement that takes longer than this is answered with 333334 and has to be polled. */
+  longStatementMs: number;
+}
+
+export function withDefaults(chosen: Partial<Quirks> = {}): Quirks {
+  const defaults: Quirks = {
+    ...(Object.fromEntries(Object.entries(QUIRKS).map(([name, sides]) => [name, sides[0]])) as Sides),
+    omitColumns: [],
+    extraColumns: [],
+    emptyText: false,
+    quotedIdentifiersIgnoreCase: false,
+    transitionPolls: 1,
+    transitionMs: 1000,
+    longStatementMs: 2000,
+  };
+  const unknown = Object.keys(chosen).find((name) => !(name in defaults));
+  if (unknown)
+    throw new Error(`Unknown quirk "${unknown}". Choose from: ${Object.keys(defaults).join(", ")}.`);
+  return { ...defaults, ...chosen };
+}

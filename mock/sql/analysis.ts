@@ -1,0 +1,173 @@
+import type { Context } from "../account";
+import { find, fullName, probeSource, within } from "../catalog/names";
+import type { Path, Relation } from "../catalog/types";
+import { compilation, invalidIdentifier, invented, SqlError } from "../errors";
+import { withDefaultLength } from "./data-types";
+import { asColumnPath, guessType, plainColumns, splitAlias } from "./expression-shape";
+import { keyword, quoteName, type Token } from "./lexer";
+import { Parser } from "./parser";
+import { type FromItem, parseQuery, type Query, type Select } from "./query";
+
+export interface Shape {
+  columns: { name: string; type: string; unnamed?: boolean }[];
+  /** There are more columns than the mock can name. */
+  open: boolean;
+}
+
+export interface Analysis extends Shape {
+  /** The catalog's tables and views that the query names, each with its name as written. */
+  sources: { path: Path; relation: Relation }[];
+}
+
+type Ctes = ReadonlyMap<string, Shape>;
+const UNKNOWN: Shape = { columns: [], open: true };
+
+export function isSystemView(path: Path): boolean {
+  return path.at(-2) === "INFORMATION_SCHEMA" || (path.length === 3 && path[0] === "SNOWFLAKE");
+}
+
+function renamed(shape: Shape, names: string[] | undefined): Shape {
+  if (!names) return shape;
+  return {
+    columns: names.map((name, at) => ({ name, type: shape.columns[at]?.type ?? "VARCHAR" })),
+    open: false,
+  };
+}
+
+/** Why a materialized view cannot be read, if it cannot. */
+export function invalidReason(ctx: Context, view: Relation): string | undefined {
+  if (!view.base) return undefined;
+  if (ctx.catalog.get<Relation>(view.base.id)?.version !== view.base.version) {
+    return `Base table ${view.base.path.join(".")} was dropped, renamed or altered. [mock]`;
+  }
+  return view.suspended ? "Marked Materialized View as invalid manually." : undefined;
+}
+
+class Analyser {
+  readonly sources: Analysis["sources"] = [];
+
+  constructor(
+    private readonly ctx: Context,
+    /** The views being expanded, outermost first. */
+    private readonly expanding: Relation[],
+  ) {}
+
+  query({ ctes, terms }: Query, outer: Ctes, correlated: boolean): Shape {
+    const visible = new Map(outer);
+    for (const { name, columnNames, query } of ctes) {
+      // With a set operator it may be recursive; otherwise its own name still means the table.
+      if (query.terms.length > 1 && !probeSource(this.ctx, [name])) visible.set(name, UNKNOWN);
+      visible.set(name, renamed(this.query(query, visible, correlated), columnNames));
+    }
+    return terms.map((term) =>
+      "terms" in term ? this.query(term, visible, correlated) : this.select(term, visible, correlated),
+    )[0]!;
+  }
+
+  private relation(path: Path): Shape {
+    const { ctx } = this;
+    if (isSystemView(path)) return UNKNOWN;
+    const relation = probeSource(ctx, path) ?? find<Relation>(ctx, "OBJECT", path);
+    this.sources.push({ path, relation });
+    if (invalidReason(ctx, relation))
+      throw invented(`Materialized View ${relation.name} is invalid.`, "002037");
+    if (relation.kind === "VIEW") this.expand(relation);
+    return { columns: relation.columns, open: relation.openColumns ?? false };
+  }
+
+  private expand(view: Relation): void {
+    try {
+      if (this.expanding.includes(view)) throw invented("The view refers to itself.");
+      const inner = new Analyser(within(this.ctx, view), [...this.expanding, view]);
+      inner.query(parseQuery(new Parser(view.query!)), new Map(), false);
+    } catch (error) {
+      if (!(error instanceof SqlError)) throw error;
+      const message = `Failure during expansion of view '${fullName(this.ctx, view)}': ${error.message}`;
+      throw compilation("002037", "42601", message);
+    }
+  }
+
+  private fromItem({ path, query, columnNames, reshaped }: FromItem, ctes: Ctes, correlated: boolean): Shape {
+    let shape = UNKNOWN;
+    if (query) shape = this.query(query, ctes, correlated);
+    else if (path) shape = (path.length === 1 ? ctes.get(path[0]!) : undefined) ?? this.relation(path);
+    return renamed(reshaped ? UNKNOWN : shape, columnNames);
+  }
+
+  private select(select: Select, ctes: Ctes, correlated: boolean): Shape {
+    const inputs = select.from.map((item, at) => ({
+      ...this.fromItem(item, ctes, correlated || at > 0),
+      name: item.alias ?? item.path?.at(-1),
+      using: item.using ?? [],
+    }));
+    for (const subquery of select.subqueries) this.query(subquery, ctes, true);
+    const types = new Map(
+      inputs.flatMap(({ columns }) => columns.map(({ name, type }) => [name, type] as const)),
+    );
+    const output: Shape = { columns: [], open: false };
+    const expressions = [...select.clauses];
+    const aliases = new Set<string>();
+    for (const { tokens, text } of select.items) {
+      const star = tokens.findIndex((token) => keyword(token) === "*");
+      if (star === 0 || (keyword(tokens[star - 1]) === "." && asColumnPath(tokens.slice(0, star - 1)))) {
+        const chosen = star === 0 ? inputs : inputs.filter(({ name }) => name === tokens[star - 2]!.value);
+        if (chosen.length === 0) throw invalidIdentifier(text);
+        const all = chosen.flatMap((it) =>
+          it.columns.filter(({ name }) => star > 0 || !it.using.includes(name)),
+        );
+        const { columns, open } = starColumns(all, tokens.slice(star + 1));
+        output.columns.push(...columns);
+        output.open ||= open || chosen.some((input) => input.open);
+        continue;
+      }
+      const { expression, alias } = splitAlias(tokens);
+      const [column, table] = asColumnPath(expression)?.reverse() ?? [];
+      const input = table === undefined ? undefined : inputs.find(({ name }) => name === table);
+      const ownType = input?.columns.find(({ name }) => name === column)?.type;
+      if (input && !input.open && !ownType)
+        throw invalidIdentifier(`${quoteName(table!)}.${quoteName(column!)}`);
+      const type = ownType ?? types.get(column!) ?? guessType(expression, (name) => types.get(name));
+      const name = alias ?? column;
+      output.columns.push({ name: name ?? text.toUpperCase(), type, unnamed: name === undefined });
+      expressions.push(expression);
+      if (alias !== undefined && !plainColumns(expression).includes(alias)) aliases.add(alias);
+    }
+    if (!correlated && select.subqueries.length === 0 && inputs.length === 1 && !inputs[0]!.open) {
+      const unknown = expressions
+        .flatMap(plainColumns)
+        .find((name) => !types.has(name) && !aliases.has(name));
+      if (unknown !== undefined) throw invalidIdentifier(quoteName(unknown));
+    }
+    return output;
+  }
+}
+
+/** Applies EXCLUDE and RENAME to the columns of a `*`. */
+function starColumns(all: Shape["columns"], modifiers: Token[]): Shape {
+  const p = new Parser("", false, modifiers);
+  const some = <T>(item: () => T): T[] => (p.sees("(") ? p.listOf(item) : [item()]);
+  if (p.sees("ILIKE")) return UNKNOWN;
+  const excluded = p.accept("EXCLUDE") ? some(() => p.name()) : [];
+  if (p.accept("REPLACE")) p.group();
+  const rename = (): [string, string] => {
+    const from = p.name();
+    p.accept("AS");
+    return [from, p.name()];
+  };
+  const renames = new Map(p.accept("RENAME") ? some(rename) : []);
+  p.expectEnd();
+  const kept = all.filter(({ name }) => !excluded.includes(name));
+  return { columns: kept.map(({ name, type }) => ({ name: renames.get(name) ?? name, type })), open: false };
+}
+
+/** Resolves a query against the catalog without running it. */
+export function analyse(ctx: Context, query: Query | string): Analysis {
+  const analyser = new Analyser(ctx, []);
+  const parsed = typeof query === "string" ? parseQuery(new Parser(query)) : query;
+  const { columns, open } = analyser.query(parsed, new Map(), false);
+  return {
+    columns: columns.map((column) => ({ ...column, type: withDefaultLength(column.type, ctx.quirks) })),
+    open,
+    sources: analyser.sources,
+  };
+}

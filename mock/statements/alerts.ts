@@ -1,0 +1,100 @@
+import type { Context } from "../account";
+import { find } from "../catalog/names";
+import type { Job } from "../catalog/types";
+import { runAlert } from "../clock/runs";
+import { invalidProperty, invented } from "../errors";
+import { type Row, status, tabulate, trueFalse } from "../result";
+import { parseBody } from "../scripting/grammar";
+import type { Parser } from "../sql/parser";
+import { integer, parseOptions, type Readers, readProps, text } from "../sql/properties";
+import { JOB_READERS, jobCells, newJob, resumedJob, suspendedJob } from "./jobs";
+import {
+  type Actions,
+  alterStatement,
+  create,
+  dropStatement,
+  parseCreation,
+  propertyActions,
+  type Statement,
+  type Statements,
+  tagClause,
+} from "./objects";
+import { commonCells, describeStatement, showStatement } from "./show";
+
+const READERS: Readers = { ...JOB_READERS, RUNBOOK: text, SUSPEND_ALERT_AFTER_NUM_FAILURES: integer() };
+const COLUMNS = `created_on, name, database_name, schema_name, owner, comment, warehouse, schedule, state, condition,
+  action, owner_role_type, runbook, config, was_auto_suspended`;
+
+/** As typed, comments included, without the whitespace around it. */
+function parseCondition(p: Parser): string {
+  p.expect("EXISTS");
+  if (!["SELECT", "WITH", "SHOW", "CALL", "("].includes(p.word(1))) throw p.unexpected(p.peek(1));
+  const from = p.peek().end;
+  p.group();
+  return p.sql.slice(from, p.peek(-1).start).trim();
+}
+
+const createAlert: Statement = (p) => {
+  const creation = parseCreation(p, "ALERT");
+  const assignments = parseOptions(p, tagClause(p, creation.tags));
+  p.expect("IF");
+  const condition = p.parenthesized(() => parseCondition(p));
+  p.expect("THEN");
+  const body = parseBody(p);
+  return (ctx) =>
+    create(ctx, creation, (base) =>
+      newJob(base, { props: readProps(ctx, "ALERT", READERS, assignments), body, condition }),
+    );
+};
+
+const actions: Actions<Job> = {
+  ...propertyActions<Job>({
+    readers: READERS,
+    set({ id }, { catalog }, given) {
+      if (given.SCHEDULE && !catalog.get(id)!.props.SCHEDULE)
+        throw invented("An alert on new data cannot be given a schedule.");
+    },
+    unset(_alert, _ctx, name) {
+      if (name === "SCHEDULE") throw invalidProperty(name, "ALERT");
+    },
+  }),
+  RESUME: () => (alert, ctx) => Object.assign(alert, resumedJob(ctx, alert)),
+  SUSPEND: () => (alert, ctx) => Object.assign(alert, suspendedJob(ctx, alert, "USER_SUSPENDED")),
+  "MODIFY CONDITION": (p) => {
+    const condition = parseCondition(p);
+    return (alert) => (alert.condition = condition);
+  },
+  "MODIFY ACTION": (p) => {
+    const body = parseBody(p);
+    return (alert) => (alert.body = body);
+  },
+};
+
+function row(alert: Job, ctx: Context): Partial<Row> {
+  const was_auto_suspended = alert.autoSuspended === undefined ? null : trueFalse(alert.autoSuspended);
+  return { ...jobCells(alert, ctx), runbook: alert.props.RUNBOOK, was_auto_suspended };
+}
+
+export const alerts: Statements = {
+  "CREATE ALERT": createAlert,
+  "ALTER ALERT": alterStatement("ALERT", actions, {
+    before({ started, name }, { quirks }, action) {
+      if (started && quirks.alterStartedAlert === "refused" && action !== "RESUME" && action !== "SUSPEND") {
+        throw invented(`Unable to update alert ${name} since it is not suspended.`);
+      }
+    },
+  }),
+  "DROP ALERT": dropStatement("ALERT"),
+  "EXECUTE ALERT": (p) => {
+    const path = p.path();
+    return async (ctx) => {
+      const alert = find<Job>(ctx, "ALERT", path);
+      await runAlert(ctx, alert, ctx.account.now());
+      return status(`Alert ${alert.name} is scheduled to run immediately.`);
+    };
+  },
+  ...showStatement("ALERTS", { kind: "ALERT", columns: COLUMNS, row }),
+  ...describeStatement<Job>("ALERT", (alert, ctx) =>
+    tabulate(COLUMNS, [{ ...commonCells(alert, ctx), ...row(alert, ctx) }]),
+  ),
+};

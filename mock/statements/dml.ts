@@ -1,0 +1,101 @@
+// Finds what a write touches and checks that it may; the row store does the rest.
+import type { Context } from "../account";
+import { find, lookUp } from "../catalog/names";
+import type { Path, Relation } from "../catalog/types";
+import { compilation, invented } from "../errors";
+import { status } from "../result";
+import type { Write } from "../rows/store";
+import { analyse } from "../sql/analysis";
+import type { Parser } from "../sql/parser";
+import { emptySelect, parseFrom, parseQuery, type Query, subqueriesIn } from "../sql/query";
+import { columnNamed } from "./columns";
+import { useCompute } from "./compute";
+import type { Statement, Statements } from "./objects";
+
+function target(ctx: Context, path: Path, verb: Write["verb"]): Relation {
+  const table = find<Relation>(ctx, "OBJECT", path);
+  const reloads = verb === "INSERT OVERWRITE" && table.kind === "INTERACTIVE TABLE" && !table.refresh;
+  if (table.kind === "TABLE" || table.kind === "HYBRID TABLE" || reloads) return table;
+  throw invented(`${verb} is not allowed on ${table.kind.toLowerCase()} '${table.name}'.`);
+}
+
+function insert(verb: "INSERT" | "INSERT OVERWRITE"): Statement {
+  return (p) => {
+    const path = p.path();
+    const names = p.sees("(") && !["SELECT", "WITH", "("].includes(p.word(1)) ? p.names() : undefined;
+    const widths = p.accept("VALUES") ? p.separated(() => p.expressions().length) : undefined;
+    const query = widths ? undefined : parseQuery(p);
+    const sql = p.textSince(0);
+    return (ctx) => {
+      const table = target(ctx, path, verb);
+      const analysis = query && analyse(ctx, query);
+      const expected = names?.map((name) => columnNamed(table, name)).length ?? table.columns.length;
+      const wrong = (widths ?? [analysis!.columns.length]).find((width) => width !== expected);
+      if (wrong !== undefined && !analysis?.open && !table.openColumns) {
+        throw compilation(
+          "002020",
+          "21S01",
+          `Insert value list does not match column list expecting ${expected} but got ${wrong}`,
+        );
+      }
+      useCompute(ctx, table.interactive ? verb : undefined);
+      const sources = analysis?.sources.map(({ relation }) => relation) ?? [];
+      return ctx.rows.write(ctx, { verb, sql, table, sources, values: widths?.length, filtered: false });
+    };
+  };
+}
+
+/** What the rest of an UPDATE, DELETE or MERGE reads, as one query. */
+function parseReads(p: Parser, verb: string): { query: Query; filtered: boolean } {
+  const select = emptySelect();
+  const joins = verb === "UPDATE" ? "FROM" : "USING";
+  const skipTo = (...words: string[]): void => {
+    const stops = (word: string): boolean => words.includes(word) && p.word(-1) !== "DISTINCT";
+    if (!p.done && !stops(p.word())) select.subqueries.push(...subqueriesIn(p, p.until(stops)));
+  };
+  skipTo(joins, "WHERE");
+  if (p.accept(joins))
+    parseFrom(p.over(p.until((word) => word === "WHERE" || (verb === "MERGE" && word === "ON"))), select);
+  else if (verb === "MERGE") throw p.unexpected();
+  const filtered = p.sees("WHERE");
+  skipTo();
+  return { query: { ctes: [], terms: [select] }, filtered };
+}
+
+function change(verb: "UPDATE" | "DELETE" | "MERGE"): Statement {
+  return (p) => {
+    const path = p.path();
+    const { query, filtered } = parseReads(p, verb);
+    const sql = p.textSince(0);
+    return (ctx) => {
+      const table = target(ctx, path, verb);
+      const sources = analyse(ctx, query).sources.map(({ relation }) => relation);
+      useCompute(ctx);
+      return ctx.rows.write(ctx, { verb, sql, table, sources, filtered });
+    };
+  };
+}
+
+export const dml: Statements = {
+  "INSERT INTO": insert("INSERT"),
+  "INSERT OVERWRITE INTO": insert("INSERT OVERWRITE"),
+  UPDATE: change("UPDATE"),
+  "DELETE FROM": change("DELETE"),
+  "MERGE INTO": change("MERGE"),
+  TRUNCATE: (p) => {
+    p.accept("TABLE");
+    const ifExists = p.accept("IF EXISTS");
+    const path = p.path();
+    const sql = p.textSince(0);
+    return (ctx) => {
+      if (ifExists && !lookUp(ctx, "OBJECT", path)) return status();
+      return ctx.rows.write(ctx, {
+        verb: "TRUNCATE",
+        sql,
+        table: target(ctx, path, "TRUNCATE"),
+        sources: [],
+        filtered: false,
+      });
+    };
+  },
+};

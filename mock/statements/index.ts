@@ -1,0 +1,92 @@
+import type { Context } from "../account";
+import { SqlError } from "../errors";
+import { list, type Result } from "../result";
+import { Parser } from "../sql/parser";
+import { alerts } from "./alerts";
+import { calls } from "./calls";
+import { containers } from "./containers";
+import { dml } from "./dml";
+import { dynamicTables } from "./dynamic-tables";
+import { grantListings } from "./grant-listings";
+import { grants } from "./grants";
+import { namedObjects } from "./named-objects";
+import type { Statements } from "./objects";
+import { foldsQuotedNames, parameters } from "./parameters";
+import { policies } from "./policies";
+import { queries } from "./queries";
+import { relationListings } from "./relation-listings";
+import { roles } from "./roles";
+import { endTransaction, scripts } from "./scripts";
+import { sessions } from "./sessions";
+import { tables } from "./tables";
+import { tasks } from "./tasks";
+import { views } from "./views";
+import { warehouseListings } from "./warehouse-listings";
+import { warehouses } from "./warehouses";
+
+/** Every statement that the mock understands. A new family is one file and one line here. */
+const STATEMENTS: Statements = {
+  ...alerts,
+  ...calls,
+  ...containers,
+  ...dml,
+  ...dynamicTables,
+  ...grantListings,
+  ...grants,
+  ...namedObjects,
+  ...parameters,
+  ...policies,
+  ...queries,
+  ...relationListings,
+  ...roles,
+  ...scripts,
+  ...sessions,
+  ...tables,
+  ...tasks,
+  ...views,
+  ...warehouseListings,
+  ...warehouses,
+};
+
+const MODIFIERS: Record<string, string[]> = {
+  CREATE: list("OR REPLACE, OR ALTER, TRANSIENT, TEMPORARY, TEMP, SECURE, RECURSIVE"),
+  SHOW: ["TERSE"],
+};
+const COMMITS = /^(CREATE|ALTER(?! SESSION| (DYNAMIC|INTERACTIVE) TABLE)|DROP|GRANT|REVOKE|COMMENT)/;
+
+/** Reads the keywords that choose the statement, and notes the modifiers among them. */
+function parseKeywords(p: Parser): string {
+  const verb = p.word() === "DESC" ? "DESCRIBE" : p.word();
+  const prefix = `${verb} `;
+  p.next();
+  for (let word; (word = p.acceptAny(MODIFIERS[verb] ?? []));) p.modifiers.add(word);
+  const endings = Object.keys(STATEMENTS).flatMap((key) =>
+    key.startsWith(prefix) ? key.slice(prefix.length) : [],
+  );
+  const ending = p.acceptAny(endings);
+  if (ending !== undefined) return prefix + ending;
+  if (Object.hasOwn(STATEMENTS, verb)) return verb;
+  throw p.unexpected(endings.length > 0 ? p.peek() : p.tokens[0]);
+}
+
+function expectLastStatement(p: Parser): void {
+  if (!p.done) throw p.unexpected();
+  let count = 1;
+  for (; p.at < p.tokens.length; p.at++) if (p.word() !== ";" && p.word(-1) === ";") count++;
+  if (count === 1) return;
+  throw new SqlError(
+    "000008",
+    "0A000",
+    `Actual statement count ${count} did not match the desired statement count 1.`,
+  );
+}
+
+export async function runStatement(ctx: Context, sql: string): Promise<Result> {
+  const p = new Parser(sql, foldsQuotedNames(ctx));
+  if (p.done) throw new SqlError("000900", "42601", "SQL compilation error:\nEmpty SQL statement.");
+  const keywords = parseKeywords(p);
+  const execution = STATEMENTS[keywords]!(p);
+  expectLastStatement(p);
+  if (COMMITS.test(keywords)) await endTransaction(ctx, "COMMIT");
+  return (ctx.session.lastResult = await execution(ctx));
+}

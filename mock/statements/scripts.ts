@@ -1,0 +1,55 @@
+import type { Context } from "../account";
+import { invented } from "../errors";
+import { status } from "../result";
+import { opensBlock, parseBlock } from "../scripting/grammar";
+import { evaluate, runBlock } from "../scripting/interpreter";
+import type { Statement, Statements } from "./objects";
+
+export async function endTransaction(ctx: Context, step: "COMMIT" | "ROLLBACK"): Promise<void> {
+  if (!ctx.session.inTransaction) return;
+  ctx.session.inTransaction = false;
+  await ctx.rows.transaction(ctx, step);
+}
+
+const begin: Statement = (p) => {
+  if (p.accept("NAME")) p.name();
+  return async (ctx) => {
+    if (!ctx.session.inTransaction) await ctx.rows.transaction(ctx, "BEGIN");
+    ctx.session.inTransaction = true;
+    return status();
+  };
+};
+
+function end(step: "COMMIT" | "ROLLBACK"): Statement {
+  return (p) => {
+    p.accept("WORK");
+    return (ctx) => endTransaction(ctx, step).then(() => status());
+  };
+}
+
+const blockOrBegin: Statement = (p) => {
+  p.at = 0;
+  if (!opensBlock(p)) {
+    p.next();
+    p.acceptAny(["TRANSACTION", "WORK"]);
+    return begin(p);
+  }
+  const block = parseBlock(p);
+  return (ctx) => runBlock(ctx, p, block);
+};
+
+export const scripts: Statements = {
+  BEGIN: blockOrBegin,
+  DECLARE: blockOrBegin,
+  "START TRANSACTION": begin,
+  COMMIT: end("COMMIT"),
+  ROLLBACK: end("ROLLBACK"),
+  "EXECUTE IMMEDIATE": (p) => {
+    const expression = p.text(p.until((word) => word === "USING"));
+    return async (ctx) => {
+      const sql = await evaluate(ctx, expression);
+      if (typeof sql !== "string") throw invented("EXECUTE IMMEDIATE needs a string.");
+      return ctx.run(sql);
+    };
+  },
+};

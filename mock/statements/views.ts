@@ -1,0 +1,96 @@
+import type { Context } from "../account";
+import { wrongKind } from "../catalog/names";
+import type { Entity, Relation } from "../catalog/types";
+import { invented } from "../errors";
+import type { AnalysedQuery } from "../rows/store";
+import { keyword, tokenize } from "../sql/lexer";
+import { boolean, type Readers, text } from "../sql/properties";
+import { modifyColumnActions } from "./column-changes";
+import { useCompute } from "./compute";
+import {
+  type Actions,
+  alterStatement,
+  dropStatement,
+  propertyActions,
+  type Statement,
+  type Statements,
+} from "./objects";
+import { policyActions } from "./policy-uses";
+import { clusteringActions, createRelation, parseDefinition, renameRelation } from "./relations";
+
+const VIEW_READERS: Readers = { COMMENT: text, CHANGE_TRACKING: boolean };
+const NOT_MATERIALIZABLE =
+  /^(JOIN|HAVING|ORDER|LIMIT|OVER|QUALIFY|UNION|INTERSECT|EXCEPT|MINUS|RANDOM|UUID_STRING|CURRENT_(TIMESTAMP|TIME|DATE))$/;
+
+function baseOf(ctx: Context, { sql, sources }: AnalysedQuery, interactive: boolean): Relation["base"] {
+  const words = tokenize(sql).map(keyword);
+  const construct =
+    words.filter((word) => word === "SELECT").length > 1
+      ? "a subquery"
+      : words.find((word) => NOT_MATERIALIZABLE.test(word));
+  if (construct) throw invented(`A materialized view cannot use ${construct}.`);
+  const base = sources[0]?.relation;
+  if (!base || sources.length > 1) throw invented("A materialized view reads exactly one table.");
+  if (base.kind !== (interactive ? "INTERACTIVE TABLE" : "TABLE")) {
+    throw invented(
+      `${interactive ? "An interactive" : "A standard"} materialized view cannot read ${base.kind.toLowerCase()} '${base.name}'.`,
+    );
+  }
+  return { id: base.id, version: base.version, path: ctx.catalog.pathOf(base) };
+}
+
+function createMaterializedView(interactive: boolean): Statement {
+  return (p) => {
+    const definition = parseDefinition(p, "MATERIALIZED VIEW", ["SECURE"]);
+    return (ctx) =>
+      createRelation(ctx, definition, {
+        readers: { COMMENT: text },
+        keepsQuery: true,
+        finish(view, query) {
+          ctx.account.requireEnterprise("MATERIALIZED VIEWS");
+          if (view.clusterBy && definition.columns.length === 0)
+            throw invented("CLUSTER BY on a materialized view needs a column list.");
+          Object.assign(view, { interactive, base: baseOf(ctx, query!, interactive) });
+          useCompute(ctx);
+          return true;
+        },
+      });
+  };
+}
+
+const shared: Actions<Relation> = {
+  ...renameRelation,
+  "SET SECURE": () => (view) => (view.secure = true),
+  "UNSET SECURE": () => (view) => (view.secure = false),
+};
+
+function refuseMaterialized(view: Entity): void {
+  if (view.kind !== "VIEW") throw wrongKind(view, "VIEW");
+}
+
+export const views: Statements = {
+  "CREATE VIEW": (p) => {
+    const definition = parseDefinition(p, "VIEW", ["SECURE"]);
+    return (ctx) =>
+      createRelation(ctx, definition, { readers: VIEW_READERS, keepsQuery: true, finish: () => false });
+  },
+  "CREATE MATERIALIZED VIEW": createMaterializedView(false),
+  "CREATE INTERACTIVE MATERIALIZED VIEW": createMaterializedView(true),
+  "ALTER VIEW": alterStatement<Relation>(
+    "VIEW",
+    { ...shared, ...propertyActions({ readers: VIEW_READERS }), ...modifyColumnActions, ...policyActions },
+    {
+      before: (view, _ctx, action) =>
+        /^(RENAME TO|(UN)?SET( SECURE)?)$/.test(action) && refuseMaterialized(view),
+    },
+  ),
+  "ALTER MATERIALIZED VIEW": alterStatement<Relation>("MATERIALIZED VIEW", {
+    ...shared,
+    ...propertyActions({ readers: { COMMENT: text } }),
+    ...clusteringActions,
+    SUSPEND: () => (view) => (view.suspended = true),
+    RESUME: () => (view) => (view.suspended = false),
+  }),
+  "DROP VIEW": dropStatement("VIEW", refuseMaterialized),
+  "DROP MATERIALIZED VIEW": dropStatement("MATERIALIZED VIEW"),
+};
