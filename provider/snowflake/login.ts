@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type * as Sdk from "snowflake-sdk";
 import { quoteName, splitName } from "../sql/identifiers";
@@ -114,8 +113,6 @@ function driverOptions(
     streamResult: true,
     // If the account turns it on, its timer keeps the process alive.
     clientSessionKeepAlive: false,
-    // A sf_client_config.json left in the home folder would turn the log back on. Naming one is deliberate.
-    clientConfigFile: process.env.SF_CLIENT_CONFIG_FILE || join(__dirname, "no-such-client-config.json"),
     sfRetryMaxLoginRetries: 0,
   } as Sdk.ConnectionOptions;
 }
