@@ -140,6 +140,13 @@ export interface InteractiveTableArgs {
     /** The policy's name. */
     name: pulumi.Input<string>;
   }>;
+  /** A policy that archives or deletes rows each day. Attaching one that does not archive needs `allowDataLoss`. */
+  storageLifecyclePolicy?: pulumi.Input<{
+    /** The policy. */
+    name: pulumi.Input<StorageLifecyclePolicy | string>;
+    /** The columns to pass for its arguments. */
+    on: pulumi.Input<pulumi.Input<string>[]>;
+  }>;
   /** `true` for equality on every column, or targets such as `["EQUALITY(id)", "SUBSTRING(note)"]`. Needs Enterprise Edition. */
   searchOptimization?: pulumi.Input<boolean | string[]>;
   /** Any new value forces a rebuild. */
@@ -215,6 +222,13 @@ export interface DynamicTableArgs {
     name: pulumi.Input<string>;
     /** The entity key. */
     on?: pulumi.Input<pulumi.Input<string>[]>;
+  }>;
+  /** A policy that archives or deletes rows each day. Attaching one that does not archive needs `allowDataLoss`. */
+  storageLifecyclePolicy?: pulumi.Input<{
+    /** The policy. */
+    name: pulumi.Input<StorageLifecyclePolicy | string>;
+    /** The columns to pass for its arguments. */
+    on: pulumi.Input<pulumi.Input<string>[]>;
   }>;
   /** `true` for equality on every column, or targets such as `["EQUALITY(id)", "SUBSTRING(note)"]`. Needs Enterprise Edition. */
   searchOptimization?: pulumi.Input<boolean | string[]>;
@@ -598,6 +612,13 @@ export interface TableArgs {
     /** The policy's name. */
     name: pulumi.Input<string>;
   }>;
+  /** A policy that archives or deletes rows each day. Attaching one that does not archive needs `allowDataLoss`. */
+  storageLifecyclePolicy?: pulumi.Input<{
+    /** The policy. */
+    name: pulumi.Input<StorageLifecyclePolicy | string>;
+    /** The columns to pass for its arguments. */
+    on: pulumi.Input<pulumi.Input<string>[]>;
+  }>;
   /** `true` for equality on every column, or targets such as `["EQUALITY(id)", "SUBSTRING(note)"]`. Needs Enterprise Edition. */
   searchOptimization?: pulumi.Input<boolean | string[]>;
   /** A standard warehouse for reading its policies and rebuilding the views on it. */
@@ -617,6 +638,226 @@ export class Table extends SnowflakeResource {
 
   constructor(name: string, args: TableArgs, options?: pulumi.CustomResourceOptions) {
     super("Table", name, args, options);
+  }
+}
+
+export interface HybridTableArgs {
+  /** The object's name; by default the Pulumi name with `-` as `_`. Upper-cased unless in double quotes. A new value renames it. */
+  name?: pulumi.Input<string>;
+  /** The schema that holds it. */
+  schema: pulumi.Input<Schema | string>;
+  /** The columns. Their order does not count. Dropping one needs `allowDataLoss`. */
+  columns: pulumi.Input<
+    pulumi.Input<{
+      /** The column's name. */
+      name: pulumi.Input<string>;
+      /** Such as `NUMBER(12,2)`, `VARCHAR(10)` or `TIMESTAMP_LTZ`. */
+      type: pulumi.Input<string>;
+      /** `false` for NOT NULL. */
+      nullable?: pulumi.Input<boolean>;
+      /** A SQL expression, such as `'new'` or `CURRENT_TIMESTAMP()`. */
+      default?: pulumi.Input<string | number | boolean>;
+      /** A comment on the column. */
+      comment?: pulumi.Input<string>;
+      /** Its former name, so that it is renamed and not dropped. It can stay after the rename. */
+      previousName?: pulumi.Input<string>;
+      /** Numbers new rows by itself, in no particular order. */
+      autoincrement?: pulumi.Input<boolean>;
+    }>[]
+  >;
+  /** The columns of the primary key, in order. They are NOT NULL. */
+  primaryKey: pulumi.Input<pulumi.Input<string>[]>;
+  /** All its secondary indexes. Adding one waits for its build. */
+  indexes?: pulumi.Input<
+    pulumi.Input<{
+      /** The index's name. */
+      name: pulumi.Input<string>;
+      /** The columns, in order. */
+      columns: pulumi.Input<pulumi.Input<string>[]>;
+      /** Other columns to store in the index. */
+      include?: pulumi.Input<pulumi.Input<string>[]>;
+    }>[]
+  >;
+  /** All its unique keys. Adding one waits for its build, and fails if rows violate it. */
+  unique?: pulumi.Input<
+    pulumi.Input<{
+      /** Left out, Snowflake makes one up. */
+      name?: pulumi.Input<string>;
+      /** The columns, in order. */
+      columns: pulumi.Input<pulumi.Input<string>[]>;
+    }>[]
+  >;
+  /** All its foreign keys. Adding one waits for its build, and fails if rows violate it. */
+  foreignKeys?: pulumi.Input<
+    pulumi.Input<{
+      /** Left out, Snowflake makes one up. */
+      name?: pulumi.Input<string>;
+      /** The columns, in order. */
+      columns: pulumi.Input<pulumi.Input<string>[]>;
+      /** A hybrid table in the same database. */
+      references: pulumi.Input<HybridTable | string>;
+      /** Its primary key or a unique key, in that key's order. */
+      referencedColumns: pulumi.Input<pulumi.Input<string>[]>;
+    }>[]
+  >;
+  /** CHECK constraints. One can be renamed or dropped in place; adding or changing one rebuilds the table. */
+  checks?: pulumi.Input<
+    pulumi.Input<{
+      /** The name that a violation reports. */
+      name: pulumi.Input<string>;
+      /** What every row must meet, such as `seats > 0`. */
+      expression: pulumi.Input<Sql | string>;
+    }>[]
+  >;
+  /** The standard warehouse that creates it and builds its indexes; by default the connection's. */
+  warehouse?: pulumi.Input<Warehouse | string>;
+  /** Days of Time Travel; inherited if left out. Lowering it needs `allowDataLoss`. */
+  dataRetentionTimeInDays?: pulumi.Input<number>;
+  /** A comment on the object. */
+  comment?: pulumi.Input<string>;
+  /** Existing masking policies, by column. Masks on other columns are left alone. */
+  maskingPolicies?: pulumi.Input<
+    pulumi.Input<{
+      /** The column to mask. */
+      column: pulumi.Input<string>;
+      /** The policy's name. */
+      name: pulumi.Input<string>;
+      /** The other columns that a conditional policy takes. */
+      using?: pulumi.Input<pulumi.Input<string>[]>;
+    }>[]
+  >;
+  /** An existing row access policy. */
+  rowAccessPolicy?: pulumi.Input<{
+    /** The policy's name. */
+    name: pulumi.Input<string>;
+    /** The columns that it takes. */
+    on: pulumi.Input<pulumi.Input<string>[]>;
+  }>;
+  /** An existing aggregation policy. */
+  aggregationPolicy?: pulumi.Input<{
+    /** The policy's name. */
+    name: pulumi.Input<string>;
+    /** The entity key. */
+    on?: pulumi.Input<pulumi.Input<string>[]>;
+  }>;
+  /** Any new value forces a rebuild. */
+  rebuildOn?: pulumi.Input<string | number>;
+  /** Take over the object if it already exists, instead of failing. */
+  adopt?: pulumi.Input<boolean>;
+  /** Permit changes that lose what cannot be recomputed. Deploy it before the run that deletes the resource. */
+  allowDataLoss?: boolean;
+}
+
+/** A row-oriented table with enforced keys, for single-row reads and writes. A failed index build is drift, and is built again. */
+export class HybridTable extends SnowflakeResource {
+  /** For the type checker only, so that one kind is not taken for another. */
+  declare protected readonly kind: "HybridTable";
+
+  constructor(name: string, args: HybridTableArgs, options?: pulumi.CustomResourceOptions) {
+    super("HybridTable", name, args, options);
+  }
+}
+
+export interface ViewArgs {
+  /** The object's name; by default the Pulumi name with `-` as `_`. Upper-cased unless in double quotes. A new value renames it. */
+  name?: pulumi.Input<string>;
+  /** The schema that holds it. */
+  schema: pulumi.Input<Schema | string>;
+  /** Its SELECT. Unqualified names resolve in its own schema. */
+  query: pulumi.Input<Sql | string>;
+  /** Hide its definition from roles that do not own it. */
+  secure?: pulumi.Input<boolean>;
+  /** Record changes for streams. A dynamic table on top turns it on by itself. */
+  changeTracking?: pulumi.Input<boolean>;
+  /** A comment on the object. */
+  comment?: pulumi.Input<string>;
+  /** Names for the query's columns, in order. Needed only where a column list is required and the query has a `*`. */
+  columns?: pulumi.Input<pulumi.Input<string>[]>;
+  /** Existing masking policies, by column. Masks on other columns are left alone. */
+  maskingPolicies?: pulumi.Input<
+    pulumi.Input<{
+      /** The column to mask. */
+      column: pulumi.Input<string>;
+      /** The policy's name. */
+      name: pulumi.Input<string>;
+      /** The other columns that a conditional policy takes. */
+      using?: pulumi.Input<pulumi.Input<string>[]>;
+    }>[]
+  >;
+  /** An existing row access policy. */
+  rowAccessPolicy?: pulumi.Input<{
+    /** The policy's name. */
+    name: pulumi.Input<string>;
+    /** The columns that it takes. */
+    on: pulumi.Input<pulumi.Input<string>[]>;
+  }>;
+  /** An existing aggregation policy. */
+  aggregationPolicy?: pulumi.Input<{
+    /** The policy's name. */
+    name: pulumi.Input<string>;
+    /** The entity key. */
+    on?: pulumi.Input<pulumi.Input<string>[]>;
+  }>;
+  /** An existing join policy. */
+  joinPolicy?: pulumi.Input<{
+    /** The policy's name. */
+    name: pulumi.Input<string>;
+  }>;
+  /** A standard warehouse for reading its policies, which a rebuild carries over. */
+  warehouse?: pulumi.Input<Warehouse | string>;
+  /** Any new value forces a rebuild. */
+  rebuildOn?: pulumi.Input<string | number>;
+  /** Take over the object if it already exists, instead of failing. */
+  adopt?: pulumi.Input<boolean>;
+}
+
+/** A view. A new query replaces it in one statement, which keeps its grants and policies. */
+export class View extends SnowflakeResource {
+  /** For the type checker only, so that one kind is not taken for another. */
+  declare protected readonly kind: "View";
+
+  constructor(name: string, args: ViewArgs, options?: pulumi.CustomResourceOptions) {
+    super("View", name, args, options);
+  }
+}
+
+export interface StorageLifecyclePolicyArgs {
+  /** The object's name; by default the Pulumi name with `-` as `_`. Upper-cased unless in double quotes. A new value renames it. */
+  name?: pulumi.Input<string>;
+  /** The schema that holds it. */
+  schema: pulumi.Input<Schema | string>;
+  /** Its arguments. They can change only while no table uses the policy. */
+  signature: pulumi.Input<
+    pulumi.Input<{
+      /** The name that the body uses. */
+      name: pulumi.Input<string>;
+      /** The type of the column that is passed for it. */
+      type: pulumi.Input<string>;
+    }>[]
+  >;
+  /** True for the rows to archive or delete. Without `archiveForDays`, a new one needs `allowDataLoss`. */
+  body: pulumi.Input<Sql | string>;
+  /** Where rows are archived. Azure has no COLD. Once set, it can change only while no table uses the policy. */
+  archiveTier?: pulumi.Input<"COOL" | "COLD" | (string & {})>;
+  /** How long rows stay in the archive before they are deleted for good. Left out, they are deleted at once. Lowering or removing it needs `allowDataLoss`. */
+  archiveForDays?: pulumi.Input<number>;
+  /** A comment on the object. */
+  comment?: pulumi.Input<string>;
+  /** A standard warehouse for finding the tables that use it, before a rebuild. */
+  warehouse?: pulumi.Input<Warehouse | string>;
+  /** Take over the object if it already exists, instead of failing. */
+  adopt?: pulumi.Input<boolean>;
+  /** Permit changes that lose what cannot be recomputed. Deploy it before the run that deletes the resource. */
+  allowDataLoss?: boolean;
+}
+
+/** A rule for which rows Snowflake archives or deletes each day. Tables name it in `storageLifecyclePolicy`. */
+export class StorageLifecyclePolicy extends SnowflakeResource {
+  /** For the type checker only, so that one kind is not taken for another. */
+  declare protected readonly kind: "StorageLifecyclePolicy";
+
+  constructor(name: string, args: StorageLifecyclePolicyArgs, options?: pulumi.CustomResourceOptions) {
+    super("StorageLifecyclePolicy", name, args, options);
   }
 }
 

@@ -13,6 +13,7 @@ import {
   readDefinition,
   validateColumnList,
 } from "./shared/derived";
+import { guardingLifecycle, storageLifecyclePolicy } from "./shared/lifecycle";
 import { DYNAMIC_TABLES, TABLES } from "./shared/listings";
 import { alterPolicies, readPolicies, viewPolicyProperties } from "./shared/policies";
 import { adopt, allowDataLoss, comment, inSchema, rebuildOn, transient, trigger } from "./shared/properties";
@@ -79,6 +80,7 @@ const properties = {
   comment,
   columns: columnNames,
   ...viewPolicyProperties,
+  storageLifecyclePolicy,
   searchOptimization,
   rebuildOn,
   refreshOn: trigger("Any new value refreshes it now."),
@@ -157,7 +159,7 @@ async function withTableRow(
   return live;
 }
 
-export const dynamicTable: Kind<DynamicTableSpec> = {
+export const dynamicTable: Kind<DynamicTableSpec> = guardingLifecycle<DynamicTableSpec>({
   name: "DynamicTable",
   doc: "A table that Snowflake keeps up to date with a query.",
   objectType: DYNAMIC_TABLE.objectType,
@@ -204,4 +206,4 @@ export const dynamicTable: Kind<DynamicTableSpec> = {
       ...refreshSteps(DYNAMIC_TABLE, change),
     ];
   },
-};
+});

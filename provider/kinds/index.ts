@@ -5,6 +5,7 @@ import { database } from "./database";
 import { dynamicTable } from "./dynamic-table";
 import { fallbackWarehouse } from "./fallback-warehouse";
 import { grant } from "./grant";
+import { hybridTable } from "./hybrid-table";
 import { interactiveTable } from "./interactive-table";
 import { interactiveWarehouse } from "./interactive-warehouse";
 import { materializedView } from "./materialized-view";
@@ -13,8 +14,10 @@ import { role } from "./role";
 import { roleGrant } from "./role-grant";
 import { scalingTask } from "./scaling-task";
 import { schema } from "./schema";
+import { storageLifecyclePolicy } from "./storage-lifecycle-policy";
 import { table } from "./table";
 import { task } from "./task";
+import { view } from "./view";
 import { warehouse } from "./warehouse";
 
 export const KINDS: readonly Kind[] = [
@@ -31,6 +34,9 @@ export const KINDS: readonly Kind[] = [
   erased(database),
   erased(schema),
   erased(table),
+  erased(hybridTable),
+  erased(view),
+  erased(storageLifecyclePolicy),
   erased(role),
   erased(roleGrant),
   erased(grant),

@@ -24,6 +24,7 @@ import {
   readDefinition,
 } from "./shared/derived";
 import type { Governance } from "./shared/governance";
+import { guardingLifecycle, storageLifecyclePolicy } from "./shared/lifecycle";
 import { INTERACTIVE_TABLES } from "./shared/listings";
 import { liveColumns } from "./shared/live-columns";
 import { alterPolicies, joinPolicy, readPolicies, viewPolicyProperties } from "./shared/policies";
@@ -106,6 +107,7 @@ const properties = {
   },
   ...viewPolicyProperties,
   joinPolicy,
+  storageLifecyclePolicy,
   searchOptimization,
   rebuildOn,
   refreshOn: trigger(
@@ -187,7 +189,7 @@ async function reload({ name, desired }: Change<InteractiveTableSpec>, world: Wo
   };
 }
 
-export const interactiveTable: Kind<InteractiveTableSpec> = {
+export const interactiveTable: Kind<InteractiveTableSpec> = guardingLifecycle<InteractiveTableSpec>({
   name: "InteractiveTable",
   doc: "A table laid out for interactive warehouses: static, or refreshed within a lag.",
   objectType: INTERACTIVE_TABLE.objectType,
@@ -306,4 +308,4 @@ export const interactiveTable: Kind<InteractiveTableSpec> = {
       : [];
     return [{ sql: `DROP TABLE IF EXISTS ${live.name}`, hazards }];
   },
-};
+});

@@ -14,7 +14,7 @@ import {
 } from "./shared/derived";
 import { MATERIALIZED_VIEWS } from "./shared/listings";
 import { alterPolicies, readPolicies, viewPolicyProperties } from "./shared/policies";
-import { adopt, comment, inSchema, rebuildOn } from "./shared/properties";
+import { adopt, alterSecure, comment, inSchema, rebuildOn, secure } from "./shared/properties";
 import {
   createRelation,
   finishInterrupted,
@@ -43,12 +43,7 @@ const properties = {
     doc: "The standard warehouse that builds it; by default the connection's. Its upkeep is serverless.",
     change: "setting",
   },
-  secure: {
-    ...flag,
-    doc: "Hide its definition from roles that do not own it.",
-    column: "is_secure",
-    fresh: false,
-  },
+  secure,
   clusterBy,
   suspended: { ...flag, doc: "Stop its upkeep. It cannot be queried meanwhile.", fresh: false },
   comment,
@@ -134,7 +129,7 @@ export const materializedView: Kind<MaterializedViewSpec> = {
     return [
       ...(await finishInterrupted(materializedViewParts, change, world)),
       ...alterSettings(alter, properties, change),
-      ...(changed.has("secure") ? [{ sql: `${alter} ${desired.secure ? "SET" : "UNSET"} SECURE` }] : []),
+      ...alterSecure(alter, change),
       ...alterClustering(alter, change),
       ...alterPolicies(MATERIALIZED_VIEW, change),
       ...(changed.has("suspended")

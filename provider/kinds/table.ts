@@ -1,22 +1,31 @@
-import { type Change, fullName, type Kind, type Properties, type SpecOf } from "../plan/kind";
-import { Refusal } from "../plan/problems";
+import { fullName, type Kind, type Properties, type SpecOf } from "../plan/kind";
 import { clauses, inBrackets } from "../sql/literals";
 import { alterClustering, clusterBy, clusterClause } from "./shared/clustering";
 import {
   alterColumns,
   breaksViews,
   columnDefinition,
-  type ColumnDiff,
+  columnGovernance,
   columnRebuildReasons,
   columns,
   diffColumns,
   dropColumns,
+  refuseEmptyRequiredColumn,
   validateColumns,
 } from "./shared/columns";
+import { guardingLifecycle, storageLifecyclePolicy } from "./shared/lifecycle";
 import { TABLES } from "./shared/listings";
 import { liveColumns } from "./shared/live-columns";
 import { alterPolicies, joinPolicy, readPolicies, viewPolicyProperties } from "./shared/policies";
-import { adopt, allowDataLoss, comment, inSchema, rebuildOn, transient } from "./shared/properties";
+import {
+  adopt,
+  allowDataLoss,
+  changeTracking,
+  comment,
+  inSchema,
+  rebuildOn,
+  transient,
+} from "./shared/properties";
 import { createRelation, finishInterrupted, rebuildRelation, type RelationParts } from "./shared/rebuild";
 import { relationOccupant, TABLE, tableKindOf } from "./shared/relation-types";
 import {
@@ -25,14 +34,14 @@ import {
   retentionHazards,
   validateRetention,
 } from "./shared/retention";
-import { describeRows, rowLoss } from "./shared/row-guard";
+import { rowLoss } from "./shared/row-guard";
 import {
   alterSearchOptimization,
   readSearchOptimization,
   searchOptimization,
 } from "./shared/search-optimization";
 import { alterSettings, createClauses, liveFromRow, setValue } from "./shared/settings";
-import { flag, standardWarehouse } from "./shared/values";
+import { standardWarehouse } from "./shared/values";
 import { renameWithViews, restoringViews, viewsOnTop } from "./shared/views-on-top";
 
 const properties = {
@@ -41,16 +50,11 @@ const properties = {
   clusterBy,
   transient: { ...transient, change: "rebuild" },
   dataRetentionTimeInDays,
-  changeTracking: {
-    ...flag,
-    doc: "Record changes for streams. A dynamic table on top turns it on by itself.",
-    keyword: "CHANGE_TRACKING",
-    column: "change_tracking",
-    fresh: false,
-  },
+  changeTracking,
   comment,
   ...viewPolicyProperties,
   joinPolicy,
+  storageLifecyclePolicy,
   searchOptimization,
   warehouse: {
     ...standardWarehouse,
@@ -69,10 +73,7 @@ const parts: RelationParts<TableSpec> = {
   viewsOnTop,
   async define(spec, governance, world, replacing) {
     const definitions = spec.columns.map((column) =>
-      columnDefinition(
-        column,
-        governance.columns.get(column.name) ?? governance.columns.get(column.previousName ?? ""),
-      ),
+      columnDefinition(column, columnGovernance(column, governance)),
     );
     const sql = clauses(
       replacing ? "CREATE OR REPLACE" : "CREATE",
@@ -92,14 +93,7 @@ const parts: RelationParts<TableSpec> = {
   },
 };
 
-function refuseEmptyRequiredColumn({ name, live }: Change<TableSpec>, { added }: ColumnDiff): void {
-  const column = added.find((candidate) => candidate.nullable === false && candidate.default === undefined);
-  if (!column || !describeRows(live.row)) return;
-  const message = `${name} has rows, so the new column ${column.name} cannot be NOT NULL without a value. Give it a default.`;
-  throw new Refusal({ code: "cannot-change", property: "columns", message });
-}
-
-export const table: Kind<TableSpec> = {
+export const table: Kind<TableSpec> = guardingLifecycle<TableSpec>({
   name: "Table",
   doc: "A standard table.",
   objectType: TABLE.objectType,
@@ -159,4 +153,4 @@ export const table: Kind<TableSpec> = {
       hazards: await rowLoss("Dropping", TABLES, fullName(table, spec), world),
     },
   ],
-};
+});

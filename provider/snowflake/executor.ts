@@ -89,8 +89,7 @@ export class Executor {
       if (step.hold?.edge === "open") await enter(step.hold.key);
       else if (step.hold) await (held.delete(step.hold.key) && this.release(step.hold.key));
       else if (!step.about || !abandoned.has(step.about)) {
-        if (await this.runOrWarn(step, outcome)) outcome.achieved.add(step.achieves);
-        else if (step.about) abandoned.add(step.about);
+        if (!(await this.runOrWarn(step, outcome)) && step.about) abandoned.add(step.about);
         if (step.undo) undo.push({ sql: step.undo, touches: step.touches });
       }
     }
@@ -98,7 +97,7 @@ export class Executor {
 
   private async runOrWarn(step: Step, outcome: Outcome): Promise<boolean> {
     try {
-      await this.runStep(step);
+      await this.runStep(step, () => outcome.achieved.add(step.achieves));
       return true;
     } catch (error) {
       if (!step.warnsInstead || !doesNotCompile((error as StepError).error)) throw error;
@@ -144,12 +143,14 @@ export class Executor {
     );
   }
 
-  private async runStep(step: Step): Promise<void> {
+  /** `onRan` comes before the confirmation, which may fail although the statement took effect. */
+  private async runStep(step: Step, onRan?: () => void): Promise<void> {
     const touches = step.touches ?? [];
     try {
       if (step.waitsFor) await this.waitFor(step.waitsFor, touches);
       // Also after an error: the statement may have run all the same.
       await this.query(step.sql, step.session).finally(() => this.listings.forget(touches));
+      onRan?.();
       if (step.createsEmpty) this.listings.knowEmpty(step.createsEmpty);
       if (step.confirmedBy) await this.waitFor(step.confirmedBy, touches);
     } catch (error) {

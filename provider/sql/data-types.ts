@@ -99,6 +99,11 @@ export function readDataType(cell: string): { type: string; nullable: boolean } 
   return { type: canonical(family, known) ?? family, nullable };
 }
 
+/** `NUMBER` for `NUMBER(12,2)`. */
+export function typeFamily(type: string): string {
+  return type.replace(/\(.*/, "");
+}
+
 export function sameDataType(live: string, declared: string): boolean {
   const { family, sizes } = split(live);
   return (

@@ -1,13 +1,15 @@
 // The declared columns of a table, and the statements that take the live ones there.
 import { z } from "zod";
 import type { Change, Property } from "../../plan/kind";
-import { conflictIf, type Problem } from "../../plan/problems";
+import { conflictIf, type Problem, Refusal } from "../../plan/problems";
 import { hazard, type Step } from "../../plan/steps";
 import { convertsInPlace, parseDataType, sameDataType } from "../../sql/data-types";
 import { parseExpression } from "../../sql/fragments";
 import { clauses, literal } from "../../sql/literals";
 import { sqlKey } from "../../sql/queries";
 import { tokenize } from "../../sql/tokens";
+import type { Governance } from "./governance";
+import { describeRows } from "./row-guard";
 import { sameMeaning } from "./sql-values";
 import { flag, identifier, listOf, parsedScalar, parsedText } from "./values";
 
@@ -105,6 +107,11 @@ export function validateColumns(list: readonly Column[]): Problem[] {
   );
 }
 
+/** The policies and tags of a column, which follow it through a rename. */
+export function columnGovernance({ name, previousName }: Column, governance: Governance): string | undefined {
+  return governance.columns.get(name) ?? governance.columns.get(previousName ?? "");
+}
+
 export function columnDefinition(column: Column, governance?: string): string {
   return clauses(
     column.name,
@@ -197,4 +204,11 @@ export function dropColumns(alter: string, table: string, { dropped }: ColumnDif
   const names = dropped.map(({ name }) => name).join(", ");
   const message = `Dropping the column ${names} of ${table} loses its values. To keep it, declare it; to rename it, set previousName on the new column.`;
   return [{ sql: `${alter} DROP COLUMN ${names}`, hazards: [hazard("loses-data", message)] }];
+}
+
+export function refuseEmptyRequiredColumn({ name, live }: ColumnsChange, { added }: ColumnDiff): void {
+  const column = added.find((candidate) => candidate.nullable === false && candidate.default === undefined);
+  if (!column || !describeRows(live.row)) return;
+  const message = `${name} has rows, so the new column ${column.name} cannot be NOT NULL without a value. Give it a default.`;
+  throw new Refusal({ code: "cannot-change", property: "columns", message });
 }

@@ -4,7 +4,7 @@ import { type Change, type Kind, type Live, nameInRow, type Properties, type Wan
 import { hazard, type Step } from "../../plan/steps";
 import type { Listing, Row, World } from "../../plan/world";
 import { childName, quoteName } from "../../sql/identifiers";
-import { ALERTS, TABLES, TASKS, VIEWS } from "./listings";
+import { ALERTS, LIFECYCLE_POLICIES, TABLES, TASKS, VIEWS } from "./listings";
 import { adopt, allowDataLoss, comment, transient } from "./properties";
 import { dataRetentionTimeInDays, markInheritedRetention, retentionHazards } from "./retention";
 import { alterSettings, liveFromRow, setValue } from "./settings";
@@ -17,7 +17,7 @@ const CONTENTS: Listing[] = [
   VIEWS,
   TASKS,
   ALERTS,
-  { objects: "STORAGE LIFECYCLE POLICIES", namespace: "lifecycle-policy" },
+  LIFECYCLE_POLICIES,
   ...[
     "STAGES",
     "STREAMS",

@@ -14,6 +14,10 @@ export const DYNAMIC_TABLES = paged("DYNAMIC TABLES", "relation");
 export const INTERACTIVE_TABLES = paged("INTERACTIVE TABLES", "relation");
 export const VIEWS = paged("VIEWS", "relation");
 export const MATERIALIZED_VIEWS: Listing = { objects: "MATERIALIZED VIEWS", namespace: "relation" };
+export const LIFECYCLE_POLICIES: Listing = {
+  objects: "STORAGE LIFECYCLE POLICIES",
+  namespace: "lifecycle-policy",
+};
 export const TASKS = paged("TASKS", "task");
 export const ALERTS = paged("ALERTS", "alert");
 export const COLUMNS: Listing = {

@@ -24,7 +24,7 @@ export interface Mask {
 
 const policyName = reference("policy", "relative", []).schema.describe("The policy's name.");
 
-function sameList(left: readonly string[] = [], right: readonly string[] = []): boolean {
+export function sameList(left: readonly string[] = [], right: readonly string[] = []): boolean {
   return left.join() === right.join();
 }
 

@@ -1,5 +1,6 @@
 // Properties that many kinds share.
-import type { Properties, Property } from "../../plan/kind";
+import type { Change, Properties, Property } from "../../plan/kind";
+import type { Step } from "../../plan/steps";
 import { literal } from "../../sql/literals";
 import { TextError } from "../../sql/text-error";
 import { NOTE_START, splitNote } from "./notes";
@@ -46,6 +47,25 @@ export const transient = {
   doc: "No Fail-safe, and at most one day of Time Travel.",
   fresh: false,
 } satisfies Property<boolean>;
+
+export const changeTracking = {
+  ...flag,
+  doc: "Record changes for streams. A dynamic table on top turns it on by itself.",
+  keyword: "CHANGE_TRACKING",
+  column: "change_tracking",
+  fresh: false,
+} satisfies Property<boolean>;
+
+export const secure = {
+  ...flag,
+  doc: "Hide its definition from roles that do not own it.",
+  column: "is_secure",
+  fresh: false,
+} satisfies Property<boolean>;
+
+export function alterSecure(alter: string, { desired, changed }: Change<{ secure?: boolean }>): Step[] {
+  return changed.has("secure") ? [{ sql: `${alter} ${desired.secure ? "SET" : "UNSET"} SECURE` }] : [];
+}
 
 export function trigger(doc: string): Property<string> {
   return { schema: parsedScalar((text) => text, "string | number"), doc, change: "trigger" };

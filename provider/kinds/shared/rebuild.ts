@@ -33,6 +33,8 @@ export interface RelationParts<S> {
   /** The CREATE, or with `replacing` the CREATE OR REPLACE. */
   define(spec: S, governance: Governance, world: World, replacing?: Change<S>): Promise<Step>;
   viewsOnTop?: ViewsOnTop;
+  /** Puts back what the kind itself added to the note. `isFresh`: the rebuild is in the same plan. */
+  restoreOthers?(note: Note, change: Change<S>, world: World, isFresh: boolean): Promise<Step[]>;
 }
 
 export function commentSteps(type: RelationType, name: string, text: string | null | undefined): Step[] {
@@ -70,7 +72,7 @@ export async function createRelation<S extends Relation>(
 }
 
 /** What is restored may have lost its role, warehouse or column since; that must not block every later run. */
-function tolerant(steps: Step[]): Step[] {
+export function tolerant(steps: Step[]): Step[] {
   return steps.map((step) => ({
     ...step,
     warnsInstead: `This no longer applies and was left out: ${step.sql}`,
@@ -107,6 +109,7 @@ async function restoreSteps<S extends Relation>(
     ...orTolerant(desired.searchOptimization !== undefined, afterCreate(type, name, { search: note.search })),
     ...afterCreate(type, name, { suspend: note.suspend }),
     ...((await viewsOnTop?.restore(note.views ?? [], change, world, isFresh)) ?? []),
+    ...((await parts.restoreOthers?.(note, change, world, isFresh)) ?? []),
     ...orTolerant(
       isFresh,
       regrant(
@@ -142,6 +145,7 @@ export async function rebuildRelation<S extends Relation>(
   change: Change<S>,
   whole: S,
   world: World,
+  others: Note = {},
 ): Promise<Step[]> {
   const { type, viewsOnTop } = parts;
   const { name, live } = change;
@@ -153,6 +157,7 @@ export async function rebuildRelation<S extends Relation>(
   ]);
   const earlier = splitNote(live.row.comment).note ?? {};
   const note: Note = {
+    ...others,
     ...declaredNote({ searchOptimization: earlier.search, suspended: earlier.suspend, ...whole }),
     grants: merged(
       earlier.grants,

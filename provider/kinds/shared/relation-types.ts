@@ -36,6 +36,8 @@ export const INTERACTIVE_TABLE = relationType("TABLE", {
   grantedAs: "INTERACTIVE TABLE",
   copiesGrants: false,
 });
+export const HYBRID_TABLE = relationType("TABLE", { copiesGrants: false });
+export const VIEW = relationType("VIEW", { domain: "VIEW" });
 export const MATERIALIZED_VIEW = relationType("MATERIALIZED VIEW", {
   governedAs: "VIEW",
   ownedAs: "VIEW",

@@ -23,9 +23,11 @@ export const objectRules: Rule[] = [
   {
     code: "needs-warehouse",
     severity: "error",
-    doc: "A first load or a view's build needs compute, and neither the resource nor the connection names a warehouse.",
+    doc: "A first load, a materialized view or a hybrid table needs compute, and neither the resource nor the connection names a warehouse.",
     *check({ program, connectionWarehouse }) {
-      const loaded = [...program.ofKind("InteractiveTable"), ...program.ofKind("MaterializedView")];
+      const loaded = ["InteractiveTable", "MaterializedView", "HybridTable"].flatMap((kind) =>
+        program.ofKind(kind),
+      );
       const lacking = loaded.filter(
         ({ spec, unknown }) => spec.warehouse === undefined && !unknown.includes("warehouse"),
       );
