@@ -13,6 +13,12 @@ const namePrefix = parsedText((text) => {
 /** A YAML list reaches us as JSON text; a plain value may be separated by commas or spaces. */
 const codes = parsedText((text): string[] => text.toLowerCase().match(/[a-z0-9-]+/g) ?? []);
 
+/** A comma is refused: it separates thousands in one country and decimals in the next. */
+const amount = parsedText((text) => {
+  if (/^(\d{1,12}(\.\d*)?|\.\d+)$/.test(text.trim())) return Number(text);
+  throw new TextError(`${excerpt(text)} is not an amount. Use digits and a point, such as 2.75.`);
+});
+
 export const settingsSchema = z.object({
   namePrefix: namePrefix
     .default("")
@@ -23,6 +29,23 @@ export const settingsSchema = z.object({
   maxAttachedTables: integer(1, 100_000)
     .schema.default(100)
     .describe("How many tables an interactive warehouse of this account takes. Older accounts take 10."),
+  maxMonthlyCredits: amount
+    .optional()
+    .describe(
+      "The preview fails if the stack's warehouses could use more credits a month; see [Cost](cost.md).",
+    ),
+  creditPrice: amount.default(3).describe("What one credit costs under your contract."),
+  currency: parsedText((text) => text.trim().toUpperCase())
+    .default("USD")
+    .describe("The currency of that price."),
+  cloud: choice(["AWS", "AZURE", "GCP"])
+    .schema.default("AWS")
+    .describe("Where the account is, for the rate of generation 2."),
+  gen1Rate: amount
+    .default(1)
+    .describe("Credits an hour for one X-Small cluster of generation 1. Each size doubles a rate."),
+  gen2Rate: amount.optional().describe("The same for generation 2; by default 1.35, or 1.25 on Azure."),
+  interactiveRate: amount.default(0.6).describe("The same for an interactive warehouse."),
   silence: codes.default([]).describe("Codes of warnings not to show."),
   concurrency: integer(1, 256).schema.default(32).describe("Most statements at once."),
   deadlineSeconds: integer(1, 604_800)
