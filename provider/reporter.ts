@@ -1,7 +1,9 @@
 import { appendFileSync } from "node:fs";
 import type { Log } from "./engine-log";
 import { describePlan, printable } from "./plan/describe";
+import type { Declared } from "./plan/program";
 import type { Plan } from "./plan/steps";
+import type { Digests } from "./review";
 
 /** One line of the file that `SNOWPLAN_PLAN_FILE` names. Secrets are masked. */
 export interface PlanRecord extends Plan {
@@ -10,10 +12,17 @@ export interface PlanRecord extends Plan {
   name: string;
   /** Inputs whose values a preview does not know, and which the steps therefore lack. */
   unknown: string[];
+  digests?: Digests;
+}
+
+/** The other kind of line: a part of the program, without its secrets. */
+export interface ProgramRecord {
+  declared: Declared[];
 }
 
 export interface Reporter {
   plan(record: PlanRecord): Promise<void>;
+  program?(record: ProgramRecord): void;
   warn(message: string, urn?: string): Promise<void>;
 }
 
@@ -32,6 +41,9 @@ export function engineReporter(log: Log, planFile: string | undefined): Reporter
   const warn: Reporter["warn"] = (message, urn) => log("warning", printable(message), urn);
   return {
     warn,
+    program(record) {
+      if (planFile && record.declared.length > 0) appendFileSync(planFile, `${JSON.stringify(record)}\n`);
+    },
     async plan(record) {
       if (planFile) return appendFileSync(planFile, `${JSON.stringify(record)}\n`);
       const text = planText(record);

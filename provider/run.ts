@@ -6,10 +6,11 @@ import { type ManifestPosition, readManifest } from "./manifest";
 import { objectId } from "./plan/ids";
 import { fullName, type Kind, mapNames, type Spec } from "./plan/kind";
 import { Refusal } from "./plan/problems";
-import { Program } from "./plan/program";
+import { type Declared, Program } from "./plan/program";
 import { Renames } from "./plan/renames";
 import type { Plan, Step } from "./plan/steps";
 import type { Row, World } from "./plan/world";
+import { Review } from "./review";
 import { readSettings, readSwitches, type Settings, type Switches } from "./settings";
 import { Connection } from "./snowflake/connection";
 import {
@@ -35,6 +36,7 @@ function accountKey(identifier: string): string {
 export class Run {
   readonly settings: Settings;
   readonly switches: Switches;
+  readonly review: Review;
   readonly program = new Program();
   readonly renames = new Renames();
   readonly listings = new SharedListings((sql, session) => this.query(sql, session));
@@ -53,6 +55,7 @@ export class Run {
   ) {
     this.settings = readSettings(config);
     this.switches = readSwitches(env);
+    this.review = new Review(this.switches);
     this.executor = new Executor(
       (sql, session) => this.query(sql, session),
       this.listings,
@@ -82,10 +85,13 @@ export class Run {
     };
   }
 
-  learnProgram(position: ManifestPosition): void {
-    if (position.bytes <= this.manifestBytes) return;
-    for (const entry of readManifest(position, this.manifestBytes)) this.program.add(entry);
+  /** Returns what is new. */
+  learnProgram(position: ManifestPosition): Declared[] {
+    if (position.bytes <= this.manifestBytes) return [];
+    const entries = readManifest(position, this.manifestBytes);
+    for (const entry of entries) this.program.add(entry);
     this.manifestBytes = position.bytes;
+    return entries;
   }
 
   /** Call with every saved state, before using it. */

@@ -103,6 +103,11 @@ export const switchesSchema = z.object({
     .string()
     .optional()
     .describe("Set by `snowplan`: plans are appended to this file instead of being printed."),
+  PLAN_KEY: z.string().optional().describe("Set by `snowplan`: the key of a plan's digests."),
+  REVIEWED_FILE: z
+    .string()
+    .optional()
+    .describe("Set by `snowplan apply`: only statements whose digests are in this file may run."),
 });
 
 export type Switches = z.infer<typeof switchesSchema>;
