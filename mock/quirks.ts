@@ -27,6 +27,7 @@ export const QUIRKS = {
   configuredRefreshModeColumn: [true, false],
   activeSchedulingState: ["ACTIVE", "RUNNING"],
   disabledSchedulerLag: ["", null],
+  raiseLagAboveReader: ["refused", "accepted"],
   lagEnablesScheduler: [false, true],
   frozenWhereColumn: ["clause", "expression"],
   textFollowsAlter: [true, false],

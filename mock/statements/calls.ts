@@ -4,9 +4,12 @@ import { unsupported } from "../errors";
 import { type Cell, single } from "../result";
 import { evaluate } from "../scripting/interpreter";
 import { currentWarehouse, finishTransitions, refuseInteractive } from "./compute";
+import { sendEmail, sendNotification } from "./notifications";
 import type { Statements } from "./objects";
 
 const PROCEDURES: Record<string, (ctx: Context, args: Cell[]) => Cell> = {
+  SYSTEM$SEND_EMAIL: sendEmail,
+  SYSTEM$SEND_SNOWFLAKE_NOTIFICATION: sendNotification,
   SYSTEM$WAIT(ctx, [amount, unit = "seconds"]) {
     finishTransitions(ctx);
     return `waited ${String(amount)} ${String(unit).toLowerCase()}`;

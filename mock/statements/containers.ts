@@ -1,9 +1,10 @@
 import type { Context } from "../account";
-import { complete } from "../catalog/names";
+import { complete, find } from "../catalog/names";
 import type { Container, Entity } from "../catalog/types";
 import { compilation, invented } from "../errors";
 import { type Row, yesNo } from "../result";
 import { parseOptions, type Readers, readProps, text } from "../sql/properties";
+import { acceptClone, clonedObjects, fillClone } from "./cloning";
 import {
   type Actions,
   alterStatement,
@@ -22,6 +23,8 @@ import { showStatement } from "./show";
 
 const RETENTION = "DATA_RETENTION_TIME_IN_DAYS";
 const INFORMATION_SCHEMA = "INFORMATION_SCHEMA";
+export const DATABASE_COLUMNS = `created_on, name, is_default, is_current, origin, owner, comment, options, retention_time, kind,
+      owner_role_type, object_visibility, data_quality_monitoring_settings`;
 type Stored = Entity & { transient: boolean };
 
 const readers = (kind: string): Readers => ({ ...parameterReaders(kind), COMMENT: text });
@@ -59,21 +62,26 @@ function refuseBuiltIn({ kind, name }: Entity): void {
 function createContainer(kind: "DATABASE" | "SCHEMA"): Statement {
   return (p) => {
     const creation = parseCreation(p, kind, ["TRANSIENT"]);
+    const clone = acceptClone(p);
     let managedAccess = false;
     const assignments = parseOptions(p, {
       ...tagClause(p, creation.tags),
       ...(kind === "SCHEMA" && { "WITH MANAGED ACCESS": () => (managedAccess = true) }),
     });
     return async (ctx) => {
+      let settleClone: (() => void) | undefined;
       const result = await create<Container>(ctx, creation, async (base) => {
         refuseBuiltIn(base);
-        const props = readProps(ctx, kind, readers(kind), assignments);
+        const source = clone && find<Container>(ctx, kind, clone.source);
+        const props = { ...source?.props, ...readProps(ctx, kind, readers(kind), assignments) };
         const transient = p.modifiers.has("TRANSIENT") || inTransientParent(ctx, base);
         const container = { ...base, props, transient, managedAccess, futureGrants: [] };
         checkRetention(container, ctx);
-        if (kind === "DATABASE") addBuiltInSchemas(ctx, container);
+        if (source) settleClone = await fillClone(ctx, container, source, clonedObjects(ctx, source, clone));
+        else if (kind === "DATABASE") addBuiltInSchemas(ctx, container);
         return container;
       });
+      settleClone?.();
       const [database, schema = "PUBLIC"] = complete(ctx, kind, creation.path);
       Object.assign(ctx.session, { database, schema });
       return result;
@@ -91,7 +99,7 @@ function alterContainer(kind: string, more: Actions<Container> = {}): Statement 
   return alterStatement(kind, actions, { before: refuseBuiltIn, check: checkRetention });
 }
 
-function row(container: Container, ctx: Context): Partial<Row> {
+export function containerCells(container: Container, ctx: Context): Partial<Row> {
   const current = [ctx.session.database, ctx.session.schema];
   return {
     is_default: "N",
@@ -117,13 +125,12 @@ export const containers: Statements = {
   "DROP SCHEMA": dropStatement("SCHEMA", refuseBuiltIn),
   ...showStatement("DATABASES", {
     kind: "DATABASE",
-    row,
-    columns: `created_on, name, is_default, is_current, origin, owner, comment, options, retention_time, kind,
-      owner_role_type, object_visibility, data_quality_monitoring_settings`,
+    row: containerCells,
+    columns: DATABASE_COLUMNS,
   }),
   ...showStatement("SCHEMAS", {
     kind: "SCHEMA",
-    row,
+    row: containerCells,
     columns: `created_on, name, is_default, is_current, database_name, owner, comment, options, retention_time,
       owner_role_type, object_visibility`,
   }),

@@ -9,12 +9,16 @@ import { dml } from "./dml";
 import { dynamicTables } from "./dynamic-tables";
 import { grantListings } from "./grant-listings";
 import { grants } from "./grants";
+import { indexes } from "./indexes";
 import { namedObjects } from "./named-objects";
+import { notifications } from "./notifications";
 import type { Statements } from "./objects";
 import { foldsQuotedNames, parameters } from "./parameters";
 import { policies } from "./policies";
 import { queries } from "./queries";
 import { relationListings } from "./relation-listings";
+import { replicationGroups } from "./replication-groups";
+import { resourceMonitors } from "./resource-monitors";
 import { roles } from "./roles";
 import { endTransaction, scripts } from "./scripts";
 import { sessions } from "./sessions";
@@ -33,11 +37,15 @@ const STATEMENTS: Statements = {
   ...dynamicTables,
   ...grantListings,
   ...grants,
+  ...indexes,
   ...namedObjects,
+  ...notifications,
   ...parameters,
   ...policies,
   ...queries,
   ...relationListings,
+  ...replicationGroups,
+  ...resourceMonitors,
   ...roles,
   ...scripts,
   ...sessions,

@@ -36,7 +36,10 @@ export function baseTables(ctx: Context, table: Relation): Relation[] {
 
 export function checkLag(ctx: Context, table: Relation): void {
   const above = reach(ctx, table, sourcesOf, passesLagOn).filter(lagOf);
-  const below = reach(ctx, table, readersOf, passesLagOn).filter(lagOf);
+  const below =
+    ctx.quirks.raiseLagAboveReader === "refused"
+      ? reach(ctx, table, readersOf, passesLagOn).filter(lagOf)
+      : [];
   const pairs = lagOf(table)
     ? [...above.map((source) => [source, table]), ...below.map((reader) => [table, reader])]
     : passesLagOn(table)

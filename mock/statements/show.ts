@@ -153,10 +153,11 @@ export function showStatement<E extends Entity>(what: string, listing: Listing<E
 export function describeStatement<E extends Entity>(
   keyword: string,
   describe: (entity: E, ctx: Context) => Result,
+  spelling = keyword,
 ): Statements {
   const statement: Statement = (p) => {
     const path = p.path();
     return (ctx) => describe(find<E>(ctx, keyword, path), ctx);
   };
-  return { [`DESCRIBE ${keyword}`]: statement };
+  return { [`DESCRIBE ${spelling}`]: statement };
 }
