@@ -27,7 +27,9 @@ const manifests: ManifestWriter[] = [];
 process.once("exit", () => manifests.forEach((manifest) => manifest.remove()));
 
 function asRunError(error: unknown): pulumi.RunError {
-  return new pulumi.RunError(error instanceof Error ? error.message : String(error));
+  const message = error instanceof Error ? error.message : String(error);
+  // Without frames: on Node 20, Pulumi takes most of a minute to format some of them.
+  return Object.assign(new pulumi.RunError(message), { stack: message });
 }
 
 export class Gate {
