@@ -21,7 +21,7 @@ export interface InteractiveWarehouseArgs {
   /** When a queued statement is cancelled; 0 is never. */
   statementQueuedTimeoutInSeconds?: pulumi.Input<number>;
   /** The monitor that limits its credits. Only ACCOUNTADMIN can assign one. */
-  resourceMonitor?: pulumi.Input<string>;
+  resourceMonitor?: pulumi.Input<ResourceMonitor | string>;
   /** A comment on the object. */
   comment?: pulumi.Input<string>;
   /** Take over the object if it already exists, instead of failing. */
@@ -467,7 +467,7 @@ export interface WarehouseArgs {
   /** When a queued statement is cancelled; 0 is never. */
   statementQueuedTimeoutInSeconds?: pulumi.Input<number>;
   /** The monitor that limits its credits. Only ACCOUNTADMIN can assign one. */
-  resourceMonitor?: pulumi.Input<string>;
+  resourceMonitor?: pulumi.Input<ResourceMonitor | string>;
   /** A comment on the object. */
   comment?: pulumi.Input<string>;
   /** Take over the object if it already exists, instead of failing. */
@@ -949,5 +949,94 @@ export class NotificationIntegration extends SnowflakeResource {
 
   constructor(name: string, args: NotificationIntegrationArgs = {}, options?: pulumi.CustomResourceOptions) {
     super("NotificationIntegration", name, args, options);
+  }
+}
+
+export interface ResourceMonitorArgs {
+  /** Its name; by default the Pulumi name with `-` as `_`. Snowflake cannot rename a monitor. */
+  name?: pulumi.Input<string>;
+  /** The credits that its warehouses may use in one period. */
+  creditQuota?: pulumi.Input<number>;
+  /** How often the used credits go back to 0. A new value starts a new period. */
+  frequency?: pulumi.Input<"MONTHLY" | "DAILY" | "WEEKLY" | "YEARLY" | "NEVER" | (string & {})>;
+  /** When the first period starts, such as `2030-01-01 00:00`, in UTC. One that has passed means now. A new value starts a new period. */
+  startTimestamp?: pulumi.Input<string>;
+  /** When it suspends its warehouses whatever they have used, in UTC. */
+  endTimestamp?: pulumi.Input<string>;
+  /** Users who are notified besides the administrators. Each needs a verified email address. */
+  notifyUsers?: pulumi.Input<pulumi.Input<string>[]>;
+  /** Up to five percentages of the quota at which it notifies. */
+  notifyAt?: pulumi.Input<pulumi.Input<number>[]>;
+  /** The percentage at which it suspends its warehouses, once running queries end. */
+  suspendAt?: pulumi.Input<number>;
+  /** The percentage at which it suspends them and cancels running queries. */
+  suspendImmediatelyAt?: pulumi.Input<number>;
+  /** Take over the object if it already exists, instead of failing. */
+  adopt?: pulumi.Input<boolean>;
+  /** Permit changes that lose what cannot be recomputed. Deploy it before the run that deletes the resource. */
+  allowDataLoss?: boolean;
+}
+
+/** A credit limit for the warehouses that name it. It is never made anew, so its count of used credits is kept. */
+export class ResourceMonitor extends SnowflakeResource {
+  /** For the type checker only, so that one kind is not taken for another. */
+  declare protected readonly kind: "ResourceMonitor";
+
+  constructor(name: string, args: ResourceMonitorArgs = {}, options?: pulumi.CustomResourceOptions) {
+    super("ResourceMonitor", name, args, options);
+  }
+}
+
+export interface ReplicationGroupArgs {
+  /** The object's name; by default the Pulumi name with `-` as `_`. Upper-cased unless in double quotes. A new value renames it. */
+  name?: pulumi.Input<string>;
+  /** What is replicated. All but `DATABASES` cover the whole account, and need Business Critical Edition. @default ["DATABASES"] */
+  objectTypes?: pulumi.Input<
+    pulumi.Input<
+      | "DATABASES"
+      | "ACCOUNT PARAMETERS"
+      | "INTEGRATIONS"
+      | "NETWORK POLICIES"
+      | "RESOURCE MONITORS"
+      | "ROLES"
+      | "USERS"
+      | "WAREHOUSES"
+      | (string & {})
+    >[]
+  >;
+  /** The databases to replicate. */
+  allowedDatabases?: pulumi.Input<pulumi.Input<Database | string>[]>;
+  /** The types of integration to replicate. */
+  allowedIntegrationTypes?: pulumi.Input<
+    pulumi.Input<
+      | "API INTEGRATIONS"
+      | "EXTERNAL ACCESS INTEGRATIONS"
+      | "NOTIFICATION INTEGRATIONS"
+      | "SECURITY INTEGRATIONS"
+      | "STORAGE INTEGRATIONS"
+      | (string & {})
+    >[]
+  >;
+  /** The accounts that may hold a secondary, each as `ORGANIZATION.ACCOUNT`. */
+  allowedAccounts: pulumi.Input<pulumi.Input<string>[]>;
+  /** Allow accounts of a lower edition when they are added. */
+  ignoreEditionCheck?: pulumi.Input<boolean>;
+  /** How often secondaries refresh: `"10 minutes"` or `"USING CRON 0 * * * * UTC"`. Only on demand if left out. */
+  replicationSchedule?: pulumi.Input<string>;
+  /** A comment on the object. */
+  comment?: pulumi.Input<string>;
+  /** Take over the object if it already exists, instead of failing. */
+  adopt?: pulumi.Input<boolean>;
+  /** Permit changes that lose what cannot be recomputed. Deploy it before the run that deletes the resource. */
+  allowDataLoss?: boolean;
+}
+
+/** The primary side of a replication group. Each target account makes its own secondary. */
+export class ReplicationGroup extends SnowflakeResource {
+  /** For the type checker only, so that one kind is not taken for another. */
+  declare protected readonly kind: "ReplicationGroup";
+
+  constructor(name: string, args: ReplicationGroupArgs, options?: pulumi.CustomResourceOptions) {
+    super("ReplicationGroup", name, args, options);
   }
 }

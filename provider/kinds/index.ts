@@ -10,6 +10,8 @@ import { interactiveTable } from "./interactive-table";
 import { interactiveWarehouse } from "./interactive-warehouse";
 import { materializedView } from "./materialized-view";
 import { notificationIntegration } from "./notification-integration";
+import { replicationGroup } from "./replication-group";
+import { resourceMonitor } from "./resource-monitor";
 import { role } from "./role";
 import { roleGrant } from "./role-grant";
 import { scalingTask } from "./scaling-task";
@@ -41,6 +43,8 @@ export const KINDS: readonly Kind[] = [
   erased(roleGrant),
   erased(grant),
   erased(notificationIntegration),
+  erased(resourceMonitor),
+  erased(replicationGroup),
 ];
 
 export function kindNamed(name: unknown): Kind {

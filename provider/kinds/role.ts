@@ -12,7 +12,7 @@ import { ROLES } from "./shared/listings";
 import { adopt, allowDataLoss, comment, name } from "./shared/properties";
 import { alterSettings, createClauses, liveFromRow } from "./shared/settings";
 
-const SYSTEM_ROLES = [
+export const SYSTEM_ROLES = [
   "ACCOUNTADMIN",
   "GLOBALORGADMIN",
   "ORGADMIN",

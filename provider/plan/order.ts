@@ -1,3 +1,4 @@
+import { accessPrerequisites } from "../kinds/access/order";
 import { type ObjectId, objectId } from "./ids";
 import { type Kind, references } from "./kind";
 import type { Declared, Program } from "./program";
@@ -6,6 +7,7 @@ import type { Declared, Program } from "./program";
 export function prerequisites(kind: Kind, entry: Declared, program: Program): ObjectId[] {
   const ids = [
     ...references(kind, entry.spec),
+    ...accessPrerequisites(entry, program),
     ...entry.sources.map((source) => objectId("relation", source)),
   ];
   if (kind.name === "AttachedTable") {

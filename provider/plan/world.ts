@@ -53,3 +53,10 @@ export interface World {
 export function expectedName(world: World, namespace: Namespace, name: string): string {
   return world.applying ? name : world.renames.follow(namespace, name, "planned");
 }
+
+/** An answer that is newer than every write to any of the objects. At most one statement is sent. */
+export async function askAbout(world: World, sql: string, about: readonly ObjectId[]): Promise<Row[]> {
+  let rows: Row[] = [];
+  for (const id of about) rows = await world.account.ask(sql, id);
+  return rows;
+}

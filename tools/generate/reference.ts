@@ -41,7 +41,7 @@ function propertyRows(kind: Kind, key: string, property: Property<unknown>): str
     typeCell(property.schema),
     property.required && key !== "name" ? "required" : hasDefault ? `\`${JSON.stringify(initial)}\`` : "",
     property.doc,
-    isIdentity ? byIdentity : property.change ? CHANGES[property.change] : "in place",
+    property.change ? CHANGES[property.change] : isIdentity ? byIdentity : "in place",
     isWatched ? (property.unreadable ? `not ${property.unreadable}` : "yes") : "",
   ];
   const fields = fieldsOf(property.schema).map(({ name, doc, optional, schema }) => [

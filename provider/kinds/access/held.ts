@@ -1,7 +1,7 @@
 // Reads who holds what. One statement serves all grants of a role, unless it has more than SHOW returns.
 import { type ObjectId, objectId } from "../../plan/ids";
 import { append } from "../../plan/program";
-import type { Listing, Row, World } from "../../plan/world";
+import { askAbout, type Listing, type Row, type World } from "../../plan/world";
 import { canonicalName, quoteName } from "../../sql/identifiers";
 import { unlessUnreadable } from "../../sql/text-error";
 import { ROLES, TABLES, VIEWS } from "../shared/listings";
@@ -16,11 +16,8 @@ export const MOST_ROWS = 10_000;
 /** The privileges that a role holds on one target, each with whether it has the grant option. */
 export type Held = Record<string, boolean>;
 
-/** An answer that is newer than every write to the objects that it is about. */
-export async function showGrants(what: string, about: readonly ObjectId[], world: World): Promise<Row[]> {
-  let rows: Row[] = [];
-  for (const id of about) rows = await world.account.ask(`SHOW ${what} LIMIT ${MOST_ROWS}`, id);
-  return rows;
+export function showGrants(what: string, about: readonly ObjectId[], world: World): Promise<Row[]> {
+  return askAbout(world, `SHOW ${what} LIMIT ${MOST_ROWS}`, about);
 }
 
 export function whole(rows: Row[], about: string): Row[] {

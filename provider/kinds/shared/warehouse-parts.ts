@@ -112,7 +112,7 @@ export function sharedProperties(largest: Size, mostClusters: number): SharedPro
       keyword: "STATEMENT_QUEUED_TIMEOUT_IN_SECONDS",
     },
     resourceMonitor: {
-      ...reference("resource-monitor", 1, []),
+      ...reference("resource-monitor", 1, ["ResourceMonitor"]),
       doc: "The monitor that limits its credits. Only ACCOUNTADMIN can assign one.",
       keyword: "RESOURCE_MONITOR",
       column: "resource_monitor",

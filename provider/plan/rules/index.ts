@@ -1,9 +1,12 @@
 import { describeProblem } from "../problems";
 import { Program } from "../program";
+import { accessRules } from "./access";
+import { monitorRules } from "./monitors";
 import { objectRules } from "./objects";
+import { replicationRules } from "./replication";
 import type { Rule, RuleContext, RuleEntry } from "./rule";
 
-export const RULES: readonly Rule[] = [...objectRules];
+export const RULES: readonly Rule[] = [...objectRules, ...accessRules, ...monitorRules, ...replicationRules];
 
 export interface Finding {
   code: string;
