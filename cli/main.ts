@@ -1,9 +1,25 @@
 #!/usr/bin/env node
 // Only the options live here. Each subcommand loads its code when it runs, so that help is quick.
-import { Command, InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { HAZARD_TYPES } from "../provider/plan/steps";
 import { fail } from "./terminal";
 
-export function wholeNumber(most: number): (text: string) => number {
+const STACK = ["-s, --stack <name>", "the Pulumi stack; by default the selected one"] as const;
+const FORMATS = ["text", "markdown", "json", "sql"];
+
+function oneOf(choices: readonly string[], typed: string): string {
+  const choice = typed.trim().toLowerCase().replace(/[_ ]/g, "-");
+  if (choices.includes(choice)) return choice;
+  throw new InvalidArgumentError(`Choose from ${choices.join(", ")}.`);
+}
+
+function formatOption(): Option {
+  return new Option("--format <format>", FORMATS.join(", "))
+    .default("text")
+    .argParser((typed) => oneOf(FORMATS, typed));
+}
+
+function wholeNumber(most: number): (text: string) => number {
   return (text) => {
     if (/^\d+$/.test(text.trim()) && Number(text) <= most) return Number(text);
     throw new InvalidArgumentError(`Give a whole number from 0 to ${most}.`);
@@ -19,6 +35,65 @@ const program = new Command("snowplan")
     if (cwd) process.chdir(cwd);
   });
 
-// A subcommand loads lazily: .action((options) => (require("./x") as typeof import("./x")).run(options))
+program
+  .command("plan")
+  .summary("show every change with its SQL, hazards and cost")
+  .description(
+    "Compares the program with the account, and shows every change with its SQL, hazards and cost. It changes nothing.",
+  )
+  .option(...STACK)
+  .option("--destroy", "show the teardown of the stack")
+  .addOption(formatOption())
+  .option(
+    "--fail-on <hazard>",
+    `fail if the plan has one of these (repeat, or use commas): ${HAZARD_TYPES.join(", ")}`,
+    (typed, earlier: string[] = []) => [...earlier, ...typed.split(",").map((it) => oneOf(HAZARD_TYPES, it))],
+  )
+  .option("--out <file>", "save the plan, for `snowplan apply`")
+  .addHelpText("after", "\nExit code: 0 for no change, 2 for changes, 1 for an error or a refusal.")
+  .action((options) => (require("./plan/command") as typeof import("./plan/command")).plan(options));
+
+program
+  .command("apply")
+  .summary("run a saved plan, and nothing else")
+  .description(
+    "Runs a plan saved by `snowplan plan --out`. It refuses before any DDL if the program or the account has moved since.",
+  )
+  .argument("<file>", "the saved plan")
+  .option("-s, --stack <name>", "refuse a plan for any other stack")
+  .action((file, options) => (require("./plan/apply") as typeof import("./plan/apply")).apply(file, options));
+
+program
+  .command("drift")
+  .summary("compare what was deployed with what is live")
+  .description(
+    "Compares what was last deployed with what is live, and shows the SQL that repairs it. It changes nothing, and does not run the program.",
+  )
+  .option(STACK[0], `${STACK[1]} (repeatable)`, (name, earlier: string[] = []) => [...earlier, name])
+  .addOption(new Option("--all-stacks", "every stack of the project, in one table").conflicts("stack"))
+  .addOption(formatOption())
+  .addHelpText("after", "\nExit code: 0 for no drift, 2 for drift, 1 for an error.")
+  .action((options) => (require("./drift/command") as typeof import("./drift/command")).drift(options));
+
+program
+  .command("destroy")
+  .summary("tear down a stack")
+  .description("Shows the teardown of a stack, asks, and runs it.")
+  .option(...STACK)
+  .option("--allow-data-loss", "also drop protected and filled tables")
+  .option("-y, --yes", "do not ask")
+  .action((options) => (require("./plan/destroy") as typeof import("./plan/destroy")).destroy(options));
+
+program
+  .command("mock")
+  .summary("serve a mock of the Snowflake API")
+  .description("Serves a mock of the Snowflake API on loopback, and prints the variables that point at it.")
+  .option("--port <number>", "by default a free one", wholeNumber(65_535))
+  .option("--catalog <file>", "keep the account's objects in this file between runs")
+  .option("--latency <ms>", "added to every login and statement", wholeNumber(60_000))
+  .action((options) => (require("./mock") as typeof import("./mock")).serveMock(options));
+
+// A reader such as `head` may stop early.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => error.code === "EPIPE" || fail(error));
 
 program.parseAsync().catch(fail);

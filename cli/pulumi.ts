@@ -14,12 +14,20 @@ export interface PulumiOptions {
   env?: NodeJS.ProcessEnv;
   /** Shows the engine's output on stderr as it comes. */
   live?: boolean;
+  input?: string;
 }
 
-export async function runPulumi(args: string[], { stack, env, live }: PulumiOptions = {}): Promise<Finished> {
+export async function runPulumi(
+  args: string[],
+  { stack, env, live, input }: PulumiOptions = {},
+): Promise<Finished> {
   const all = [...args, "--non-interactive", ...(stack === undefined ? [] : [`--stack=${stack}`])];
   const output = live ? process.stderr : "pipe";
-  const child = spawn("pulumi", all, { env: { ...process.env, ...env }, stdio: ["ignore", output, output] });
+  const child = spawn("pulumi", all, {
+    env: { ...process.env, ...env },
+    stdio: [input === undefined ? "ignore" : "pipe", output, output],
+  });
+  child.stdin?.end(input);
   // The engine must get to stop in good order: a terminal's interrupt reaches it too, and it takes a second as a kill.
   const interrupt = (): void => void child.kill("SIGINT");
   const wait = (): void => undefined;
@@ -49,8 +57,12 @@ export function causeIn({ stderr }: Finished): string {
   );
 }
 
-export async function pulumiJson<T>(args: string[], options?: PulumiOptions): Promise<T> {
+export async function pulumiText(args: string[], options?: PulumiOptions): Promise<string> {
   const finished = await runPulumi(args, options);
   if (!finished.succeeded) throw new Error(causeIn(finished));
-  return JSON.parse(finished.stdout) as T;
+  return finished.stdout;
+}
+
+export async function pulumiJson<T>(args: string[], options?: PulumiOptions): Promise<T> {
+  return JSON.parse(await pulumiText(args, options)) as T;
 }

@@ -31,6 +31,7 @@ interface Subject {
   name: string;
   /** Tells it from the other resources of the run. */
   key: string;
+  spec: Spec;
   masker: Masker;
   unknown: string[];
 }
@@ -57,7 +58,8 @@ export class Lifecycle {
     const request = readRequest(news);
     const { kind, context, secrets, unknown } = request;
     let { problems } = request;
-    if (context?.program) this.run.learnProgram(context.program);
+    const declared = context?.program ? this.run.learnProgram(context.program) : [];
+    this.reporter.program?.({ declared });
     if (problems.length === 0) {
       request.spec = await this.run.asStored(kind, request.spec);
       request.name &&= fullName(kind, request.spec);
@@ -183,7 +185,7 @@ export class Lifecycle {
     );
     const name = fullName(kind, spec);
     const key = JSON.stringify([kind.name, name, kind.sharedBy && spec[kind.sharedBy]]);
-    return { kind, name, key, masker, unknown: request?.unknown ?? [] };
+    return { kind, name, key, spec, masker, unknown: request?.unknown ?? [] };
   }
 
   private async masking<T>({ masker }: Subject, work: () => Promise<T>): Promise<T> {
@@ -209,12 +211,14 @@ export class Lifecycle {
     return this.run.switches.PLAN_FILE ? [] : refusals;
   }
 
-  private async show({ kind, name, key, masker, unknown }: Subject, plan: Plan): Promise<Plan> {
+  private async show({ kind, name, key, spec, masker, unknown }: Subject, plan: Plan): Promise<Plan> {
     const masked = masker.plan(plan, objectId(kind.namespace, name));
     const checked = plan.action === "delete" ? undefined : this.checked.get(key);
     const isNew = !isDeepStrictEqual(checked?.shown, sqlOf(plan));
     if (checked) checked.shown = sqlOf(plan);
-    if (isNew) await this.reporter.plan({ ...masked, urn: checked?.urn, kind: kind.name, name, unknown });
+    const about = { urn: checked?.urn, kind: kind.name, name, unknown };
+    if (isNew)
+      await this.reporter.plan({ ...masked, ...about, digests: this.run.review.digests(spec, plan) });
     return masked;
   }
 
@@ -228,7 +232,8 @@ export class Lifecycle {
     stateAfter: (outcome: Outcome) => State | undefined,
   ): Promise<void> {
     const { kind, name, key, masker } = subject;
-    this.refuse((await this.show(subject, plan)).refusals);
+    const masked = await this.show(subject, plan);
+    this.refuse([...masked.refusals, ...this.run.review.refusals(plan, masked)]);
     const outcome = await this.masking(subject, () => this.run.execute(kind, name, plan.steps));
     const urn = this.checked.get(key)?.urn;
     for (const warning of outcome.warnings) await this.reporter.warn(masker.text(warning), urn);

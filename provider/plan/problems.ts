@@ -16,6 +16,8 @@ export const PROBLEM_CODES = {
   "interactive-compute": "A statement would run on an interactive warehouse, which stops it after 5 seconds.",
   "cannot-preserve": "A rebuild could not carry over a policy or tag, so rows would be exposed.",
   "wrong-account": "The credentials are for another account than the one that the stack was deployed to.",
+  protected:
+    "Pulumi's `protect` stops the resource from being deleted. Deploy it with `allowDataLoss: true` or `protect: false` first.",
   "not-reviewed": "A statement is not in the plan file that was reviewed.",
 } as const;
 

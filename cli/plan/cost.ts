@@ -1,0 +1,60 @@
+import { MATERIALIZED_VIEWS, TABLES } from "../../provider/kinds/shared/listings";
+import { type Disruption, estimateCost, oneOffCost } from "../../provider/plan/cost";
+import { fullName } from "../../provider/plan/kind";
+import type { Declared } from "../../provider/plan/program";
+import type { Run } from "../../provider/run";
+import type { State } from "../../provider/state";
+import type { Disrupted, PlanCost, PlannedChange } from "./report";
+
+async function bytesIn(tables: readonly string[], run: Run): Promise<number> {
+  const rows = await Promise.all(
+    tables.map(
+      async (table) =>
+        (await run.listings.find(TABLES, table)) ?? run.listings.find(MATERIALIZED_VIEWS, table),
+    ),
+  );
+  return rows.reduce((total, row) => total + Number(row?.bytes ?? 0), 0);
+}
+
+/** What starting an interactive warehouse, or filling its cache again, costs once. */
+async function disruption(
+  { name, spec }: Declared,
+  changes: ReadonlyMap<string, PlannedChange>,
+  run: Run,
+): Promise<Disrupted[]> {
+  const own = changes.get(`InteractiveWarehouse ${name}`);
+  const starts = own?.hazards.some(({ type }) => type === "billed-hour") ?? false;
+  const isCold = (attachment: Declared): boolean =>
+    changes.has(`AttachedTable ${attachment.name}`) ||
+    ["InteractiveTable", "MaterializedView", "DynamicTable", "Table"].some(
+      (kind) => changes.get(`${kind} ${String(attachment.spec.table)}`)?.action === "rebuild",
+    );
+  const cold = run.program
+    .ofKind("AttachedTable")
+    .filter((attachment) => attachment.spec.warehouse === name && (starts || isCold(attachment)));
+  const bytes = await bytesIn(
+    cold.map((attachment) => String(attachment.spec.table)),
+    run,
+  );
+  if (!starts && bytes === 0) return [];
+  const { size, minClusterCount } = spec as Partial<Disruption>;
+  const cause = starts ? "resume" : "rebuild";
+  return [{ warehouse: name, ...oneOffCost({ cause, size, minClusterCount, bytes }, run.settings) }];
+}
+
+/** `run` must know the program. Secret values count on neither side, since the credits would tell them. */
+export async function planCost(deployed: State[], changes: PlannedChange[], run: Run): Promise<PlanCost> {
+  const before = deployed.map(({ kind, spec, secrets = [] }) => ({
+    kind: kind.name,
+    name: fullName(kind, spec),
+    spec: Object.fromEntries(Object.entries(spec).filter(([key]) => !secrets.includes(key))),
+  }));
+  const running = changes.filter(({ statements }) => statements.length > 0);
+  const byName = new Map(running.map((change) => [`${change.kind} ${change.name}`, change]));
+  const once = run.program.ofKind("InteractiveWarehouse").map((it) => disruption(it, byName, run));
+  return {
+    before: estimateCost(before, run.settings),
+    after: estimateCost(run.program.all(), run.settings),
+    once: (await Promise.all(once)).flat(),
+  };
+}
