@@ -9,7 +9,7 @@ import { planCreate, planDelete, planUpdate } from "./plan/planner";
 import { describeProblem, type Problem, Refusal } from "./plan/problems";
 import { emptyPlan, type Plan } from "./plan/steps";
 import type { Reporter } from "./reporter";
-import { readRequest, type Request, writeInputs } from "./request";
+import { readChecked, readRequest, type Request, writeInputs } from "./request";
 import type { Run } from "./run";
 import { Masker } from "./secrets";
 import type { Outcome } from "./snowflake/executor";
@@ -75,7 +75,7 @@ export class Lifecycle {
   }
 
   async diff(olds: Spec, news: Spec): Promise<boolean> {
-    const [state, request] = [this.stateOf(olds), readRequest(news)];
+    const [state, request] = [this.stateOf(olds), readChecked(news)];
     const subject = this.subjectOf(request, state);
     const { kind, spec, unknown } = request;
     if (state.kind !== kind) {
@@ -108,7 +108,7 @@ export class Lifecycle {
   }
 
   async create(news: Spec): Promise<{ id: string; outs: Spec }> {
-    const request = readRequest(news);
+    const request = readChecked(news);
     const { kind, spec, secrets } = request;
     const subject = this.subjectOf(request);
     const plan = await this.masking(subject, () => planCreate(kind, spec, this.run.world(true)));
@@ -118,7 +118,7 @@ export class Lifecycle {
   }
 
   async update(olds: Spec, news: Spec): Promise<Spec> {
-    const [before, request] = [this.stateOf(olds), readRequest(news)];
+    const [before, request] = [this.stateOf(olds), readChecked(news)];
     const { kind, spec, secrets } = request;
     const subject = this.subjectOf(request, before);
     const oldName = fullName(kind, before.spec);

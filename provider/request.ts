@@ -3,6 +3,7 @@ import { kindNamed } from "./kinds";
 import type { ManifestPosition } from "./manifest";
 import { hasIdentity, type Inputs, parseInputs, UNKNOWN } from "./plan/inputs";
 import { fullName, type Kind, type Spec } from "./plan/kind";
+import { Refusal } from "./plan/problems";
 
 /** Sent by the SDK as `__context`, for `check` alone: it is never saved. */
 export interface Context {
@@ -33,6 +34,13 @@ export function readRequest(news: Spec): Request {
     context,
     name: hasIdentity(kind, inputs) ? fullName(kind, inputs.spec) : undefined,
   };
+}
+
+/** For the calls after `check`. Going on without a property that no longer parses would drop it silently. */
+export function readChecked(news: Spec): Request {
+  const request = readRequest(news);
+  if (request.problems[0]) throw new Refusal(request.problems[0]);
+  return request;
 }
 
 /** In normal form, so that the engine's own diff of properties shows only what differs in meaning. */

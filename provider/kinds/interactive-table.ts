@@ -19,6 +19,7 @@ import { computeWarehouse } from "./shared/compute";
 import {
   columnList,
   movedSourcesReason,
+  namesInQuery,
   outputColumns,
   queryProperty,
   readDefinition,
@@ -252,8 +253,10 @@ export const interactiveTable: Kind<InteractiveTableSpec> = guardingLifecycle<In
   create: (spec, world) => createRelation(parts, fullName(interactiveTable, spec), spec, world),
 
   dismiss({ previous, desired, live }, world) {
-    // Columns that the program no longer lists are still the query's own.
-    const unlisted = desired.columns ? [] : ["columns"];
+    // A list that is taken out changes nothing, unless it gave the query's columns other names.
+    const liveNames = live.values.columns?.map(({ name }) => name).join();
+    const keepsNames = (namesInQuery(desired.query ?? "")?.join() ?? liveNames) === liveNames;
+    const unlisted = !desired.columns && keepsNames ? ["columns"] : [];
     if (!isStatic(live, previous) || desired.targetLag) return unlisted;
     const follow = (name: string): string => world.renames.follow("relation", name);
     const readsTheSame =

@@ -48,7 +48,9 @@ function qualifyNames(kind: Kind, { spec }: Inputs): void {
   for (const [key, value] of Object.entries(spec)) {
     const property = kind.properties[key];
     if (property?.relative)
-      spec[key] = property.mapNames?.(value, (_, name) => resolveName(splitName(name), schema));
+      spec[key] = property.mapNames?.(value, (namespace, name) =>
+        namespace === "identifier" ? name : resolveName(splitName(name), schema),
+      );
   }
 }
 
