@@ -25,7 +25,7 @@ export async function connect(mock, options = {}) {
     password: mock.env.SNOWFLAKE_PASSWORD,
     ...options,
   });
-  await connection.connectAsync(() => undefined);
+  await new Promise((resolve, reject) => connection.connect((error) => (error ? reject(error) : resolve(0))));
   const query = (sqlText, binds?) =>
     new Promise<Record<string, unknown>[]>((resolve, reject) => {
       connection.execute({
