@@ -23,6 +23,7 @@ export interface Case {
 export interface KindCases {
   kind: string;
   around: Resources;
+  config?: Record<string, string>;
   setUp?: string[];
   base: object;
   /** Removes the object by hand. */
@@ -30,13 +31,13 @@ export interface KindCases {
   cases: Case[];
 }
 
-export function runCases({ kind: kindName, around, setUp = [], base, drop, cases }: KindCases) {
+export function runCases({ kind: kindName, around, config, setUp = [], base, drop, cases }: KindCases) {
   const kind = kindNamed(kindName);
   const program = (values = {}) => ({ ...around, subject: { kind: kindName, ...base, ...values } });
   const expand = (sql, values) =>
     sql.replaceAll("$", () => fullName(kind, parseInputs(kind, { ...base, ...values }).spec));
   const deployed = async (values) => {
-    const account = await startAccount();
+    const account = await startAccount({ config });
     await account.byHand(...setUp);
     await account.expectUp(program(values));
     return account;
@@ -101,7 +102,7 @@ export function runCases({ kind: kindName, around, setUp = [], base, drop, cases
     });
 
     it("deletes it, and then the whole stack", async () => {
-      const account = await startAccount();
+      const account = await startAccount({ config });
       await account.byHand(...setUp);
       const empty = await account.snapshot();
       await account.expectUp(around);

@@ -7,9 +7,9 @@ export type Execute = (sql: string) => Promise<Row[]>;
 
 /** Times, ids, counters and what depends on the session or on history. */
 const VOLATILE =
-  /_on$|timestamp|^(id|uuid|rows|bytes|is_current|is_default|started_clusters|available|provisioning|quiescing|other|actives|pendings|failed|suspended|behind_by|last_suspended_reason|last_completed_refresh_state|was_auto_suspended|task_relations|automatic_clustering|expression_id|description|start_time)$/;
+  /(?<!grant|granted)_on$|timestamp|^(id|uuid|rows|bytes|is_current|is_default|started_clusters|available|provisioning|quiescing|other|actives|pendings|failed|suspended|behind_by|last_suspended_reason|last_completed_refresh_state|was_auto_suspended|task_relations|automatic_clustering|expression_id|description|start_time)$/;
 
-const ACCOUNT_LISTINGS = ["WAREHOUSES", "DATABASES", "ROLES", "RESOURCE MONITORS"];
+const ACCOUNT_LISTINGS = ["WAREHOUSES", "DATABASES", "RESOURCE MONITORS"];
 const SCHEMA_LISTINGS = [
   "TABLES",
   "DYNAMIC TABLES",
@@ -25,6 +25,7 @@ function stable(row: Row): Row {
   const kept: Row = Object.fromEntries(Object.entries(row).filter(([column]) => !VOLATILE.test(column)));
   if (row.text) kept.text = sqlKey(splitDefinition(String(row.text))?.query ?? "");
   if (row.tables) kept.tables = String(row.tables).split(/, ?/).sort();
+  if (row.allowed_accounts) kept.allowed_accounts = String(row.allowed_accounts).split(/, ?/).sort();
   if (row.predecessors) kept.predecessors = (JSON.parse(String(row.predecessors)) as string[]).sort();
   // A standard warehouse starts and stops with its queries.
   if (row.type === "STANDARD") delete kept.state;
@@ -37,6 +38,22 @@ function nameOf(row: Row): string {
   return [row.database_name, row.schema_name, row.name]
     .flatMap((part) => (part ? quoteName(String(part)) : []))
     .join(".");
+}
+
+type Take = (sql: string, keep?: (row: Row) => boolean) => Promise<Row[]>;
+
+async function takeAccess(take: Take): Promise<void> {
+  for (const row of await take("SHOW ROLES")) {
+    const role = nameOf(row);
+    // What the deploying role owns is in the other listings, and can be more than SHOW GRANTS returns.
+    if (row.is_current !== "Y") await take(`SHOW GRANTS TO ROLE ${role}`);
+    await take(`SHOW FUTURE GRANTS TO ROLE ${role}`);
+    await take(`SHOW GRANTS OF ROLE ${role}`);
+  }
+  for (const row of await take("SHOW NOTIFICATION INTEGRATIONS"))
+    await take(`DESCRIBE NOTIFICATION INTEGRATION ${nameOf(row)}`);
+  for (const row of await take("SHOW REPLICATION GROUPS"))
+    await take(`SHOW DATABASES IN REPLICATION GROUP ${nameOf(row)}`);
 }
 
 /** Rows by the statement that gave them. */
@@ -52,6 +69,7 @@ export async function snapshot(execute: Execute): Promise<Record<string, Row[]>>
   const [warehouses = [], databases = []] = await Promise.all(
     ACCOUNT_LISTINGS.map((objects) => take(`SHOW ${objects}`)),
   );
+  await takeAccess(take);
   for (const row of warehouses)
     await take(`SHOW PARAMETERS IN WAREHOUSE ${nameOf(row)}`, ({ level }) => level === "WAREHOUSE");
   for (const database of databases.filter(({ name }) => name !== "SNOWFLAKE").map(nameOf)) {

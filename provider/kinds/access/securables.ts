@@ -69,7 +69,7 @@ export const SECURABLES: readonly Securable[] = [
   securable("SCHEMA", "schema", 2, ON_SCHEMA),
   securable("TABLE", "relation", 3, `${WRITABLE}, EVOLVE SCHEMA, SELECT ERROR TABLE`),
   securable("DYNAMIC TABLE", "relation", 3, "MONITOR, OPERATE, SELECT"),
-  securable("INTERACTIVE TABLE", "relation", 3, "REFERENCES, SELECT"),
+  securable("INTERACTIVE TABLE", "relation", 3, "MONITOR, REFERENCES, SELECT"),
   securable("ICEBERG TABLE", "relation", 3, WRITABLE),
   securable("VIEW", "relation", 3, "REFERENCES, SELECT"),
   securable("MATERIALIZED VIEW", "relation", 3, "APPLYBUDGET, REFERENCES, SELECT"),

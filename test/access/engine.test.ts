@@ -1,0 +1,39 @@
+import { expect, it, onTestFinished } from "vitest";
+import { startAccount } from "../support/account";
+import { createProject, describeWithEngine, succeeded } from "../support/engine";
+
+const program = (roleName) => `
+  const db = new sf.Database("shop");
+  const schema = new sf.Schema("serving", { database: db });
+  const orders = new sf.Table("orders", { schema, columns: [{ name: "id", type: "NUMBER" }] });
+  const api = new sf.InteractiveWarehouse("api");
+  const role = new sf.Role("reader", { name: "${roleName}" });
+  new sf.RoleGrant("admins", { role, to: "SYSADMIN" });
+  new sf.Grant("database", { role, privileges: ["USAGE"], on: db });
+  new sf.Grant("schema", { role, privileges: ["USAGE"], on: pulumi.output(schema) });
+  new sf.Grant("read", { role, privileges: ["SELECT"], on: orders });
+  new sf.Grant("write", { role, privileges: ["INSERT"], on: { type: "TABLE", name: orders.fullyQualifiedName } });
+  new sf.Grant("future", { role, privileges: ["REFERENCES"], on: { future: "TABLES", in: schema } });
+  new sf.Grant("attach", { role, privileges: ["manage attached tables"], on: api });`;
+
+describeWithEngine("grants in a program", () => {
+  it("take any resource as their object, and follow a renamed role", { timeout: 120_000 }, async () => {
+    const account = await startAccount();
+    const project = await createProject({ mock: account.mock, program: program("reader") });
+    onTestFinished(() => project.remove());
+    succeeded(await project.pulumi(["up", "--yes", "--skip-preview"]));
+    account.mock.clearLog();
+    project.write(program("viewer"));
+    succeeded(await project.pulumi(["up", "--yes", "--skip-preview", "--refresh"]));
+    expect(account.writes()).toEqual(["ALTER ROLE READER RENAME TO VIEWER"]);
+    const rows = await account.mock.execute("SHOW GRANTS TO ROLE VIEWER");
+    expect(rows.map((row) => `${row.privilege} ${row.name}`).sort()).toEqual([
+      "INSERT SHOP.SERVING.ORDERS",
+      "MANAGE ATTACHED TABLES API",
+      "REFERENCES SHOP.SERVING.ORDERS",
+      "SELECT SHOP.SERVING.ORDERS",
+      "USAGE SHOP",
+      "USAGE SHOP.SERVING",
+    ]);
+  });
+});
