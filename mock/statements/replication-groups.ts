@@ -142,7 +142,7 @@ function row(group: Entity, ctx: Context): Partial<Row> {
     allowed_integration_types: listed(group, "ALLOWED_INTEGRATION_TYPES").join(", "),
     allowed_accounts: [...new Set([own, ...listed(group, "ALLOWED_ACCOUNTS")])].join(", "),
     organization_name: organization,
-    account_locator: account,
+    account_locator: ctx.account.name,
     replication_schedule: group.props.REPLICATION_SCHEDULE,
     is_listing_auto_fulfillment_group: "false",
   };

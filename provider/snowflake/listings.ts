@@ -6,6 +6,7 @@ import type { Step } from "../plan/steps";
 import type { Account, Listing, Row } from "../plan/world";
 import { parentName, splitName, storedName } from "../sql/identifiers";
 import { clauses, literal } from "../sql/literals";
+import { unlessUnreadable } from "../sql/text-error";
 import { SnowflakeError } from "./errors";
 
 export type Query = (sql: string, session?: Step["session"]) => Promise<Row[]>;
@@ -29,6 +30,12 @@ const NOTHING: Listed = { rows: [], byName: new Map(), isCutOff: false };
 
 function containers(scope: string): string[] {
   return scope ? [scope, ...containers(parentName(scope))] : [];
+}
+
+/** A link, the account and "every object" have no name, and so no scope. */
+function placeOf(id: ObjectId): [namespace: string, scope: string] {
+  const [namespace = "", name = ""] = id.split(/:(.*)/s);
+  return [namespace, unlessUnreadable(() => parentName(name)) ?? ""];
 }
 
 function inScope(listing: Listing, scope: string): string {
@@ -81,8 +88,7 @@ export class SharedListings implements Account {
   }
 
   ask(sql: string, about: ObjectId, session?: Step["session"]): Promise<Row[]> {
-    const [namespace = "", name = ""] = about.split(/:(.*)/s);
-    const since = this.lastWrite(namespace, name && parentName(name), [about]);
+    const since = this.lastWrite(...placeOf(about), [about]);
     return this.remembered(this.asked, sql, since, () => this.query(sql, session));
   }
 
@@ -90,9 +96,8 @@ export class SharedListings implements Account {
     this.clock++;
     for (const id of ids) {
       this.writtenAt.set(id, this.clock);
-      const [namespace = "", name = ""] = id.split(/:(.*)/s);
-      const isNamed = name !== "*" && !name.includes(" / ");
-      for (const scope of ["", ...(isNamed ? containers(parentName(name)) : [])]) {
+      const [namespace, parent] = placeOf(id);
+      for (const scope of ["", ...containers(parent)]) {
         this.writtenAt.set(anyIn(namespace, scope), this.clock);
       }
     }
