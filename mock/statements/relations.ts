@@ -133,7 +133,8 @@ function defineColumns(
   if (
     columns.length === 0 &&
     query!.columns.some(({ unnamed }) => unnamed) &&
-    relation.kind.endsWith("TABLE")
+    relation.kind.endsWith("TABLE") &&
+    !relation.interactive
   ) {
     throw compilation("002022", "42601", "Missing column specification");
   }

@@ -127,3 +127,30 @@ it("fires an alert on its condition, and records its email", async () => {
   expect(await row("SHOW ALERTS")).toMatchObject({ condition: "SELECT 1 FROM t", state: "started" });
   await expectRefused("CALL SYSTEM$SEND_EMAIL('mail', 'b@example.com', 's', 'b')", /not allowed/);
 });
+
+it("runs a serving layer written by hand, comments and all", async () => {
+  const { mock, run, row, column } = await inSchema();
+  await run(
+    "CREATE INTERACTIVE TABLE IF NOT EXISTS sales CLUSTER BY (region) AS SELECT * FROM t",
+    "CREATE INTERACTIVE TABLE sums CLUSTER BY (id) TARGET_LAG = '20 minutes' WAREHOUSE = w AS SELECT id, SUM(paid) FROM t GROUP BY id",
+    "CREATE INTERACTIVE MATERIALIZED VIEW IF NOT EXISTS totals AS SELECT region, SUM(paid) AS total FROM sales GROUP BY region",
+    "CREATE DYNAMIC TABLE leaf TARGET_LAG = DOWNSTREAM WAREHOUSE = w AS SELECT id FROM t",
+    "CREATE DYNAMIC TABLE driver TARGET_LAG = '1 hour' WAREHOUSE = w AS SELECT 1 one FROM leaf, t LIMIT 0",
+    "CREATE OR REPLACE VIEW both_tiers AS SELECT id FROM t UNION ALL SELECT id FROM leaf",
+    "CREATE OR REPLACE INTERACTIVE WAREHOUSE api WITH MAX_CLUSTER_COUNT = 4",
+    "ALTER WAREHOUSE api ADD TABLES (totals, sales, sums)",
+    "ALTER WAREHOUSE api DROP TABLES (sums)",
+    `CREATE OR REPLACE TASK grow WAREHOUSE = w -- runs here; scales another
+       SCHEDULE = 'USING CRON 7 6 * * * UTC'
+     AS ALTER WAREHOUSE api -- the target
+       SET MIN_CLUSTER_COUNT = 3; -- until the evening`,
+    "ALTER TASK IF EXISTS grow RESUME",
+  );
+  await mock.advance(7 * HOUR);
+  expect(await row("SHOW WAREHOUSES LIKE '%api%'")).toMatchObject({
+    min_cluster_count: 3,
+    tables: "D.S.TOTALS,D.S.SALES",
+  });
+  expect(await column("DESC TABLE sums")).toEqual(["ID", "SUM(PAID)"]);
+  expect(mock.history.filter(({ name }) => name === "LEAF")).toHaveLength(7);
+});
