@@ -152,5 +152,6 @@ it("runs a serving layer written by hand, comments and all", async () => {
     tables: "D.S.TOTALS,D.S.SALES",
   });
   expect(await column("DESC TABLE sums")).toEqual(["ID", "SUM(PAID)"]);
-  expect(mock.history.filter(({ name }) => name === "LEAF")).toHaveLength(7);
+  // Once for the first load of its reader, then once an hour.
+  expect(mock.history.filter(({ name }) => name === "LEAF")).toHaveLength(1 + 7);
 });
