@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parseJsonCell } from "./json-cells";
 import { excerpt, TextError } from "./text-error";
 
 const FAMILIES: Record<string, string> = {
@@ -24,6 +25,7 @@ const PLAIN = [
   "GEOMETRY",
   "UUID",
 ];
+const MAX_DIMENSION = 4096;
 const FAMILY_OF = new Map(
   Object.entries(FAMILIES).flatMap(([family, names]) =>
     names.split("|").map((name) => [name, family] as const),
@@ -62,8 +64,10 @@ export function parseDataType(input: string): string {
     .toUpperCase()
     .split(/\s+/)
     .join(" ")
-    .replace(/ ?([(),]) ?/g, "$1");
-  if (/^VECTOR\((INT|FLOAT),\d+\)$/.test(text)) return text;
+    .replace(/ ?([(),]) ?/g, "$1")
+    .replace(/^TIMESTAMP(\(\d\))(WITH.*)/, "TIMESTAMP $2$1");
+  const dimension = /^VECTOR\((?:INT|FLOAT),([1-9]\d*)\)$/.exec(text)?.[1];
+  if (Number(dimension) <= MAX_DIMENSION) return text;
   const { family, sizes } = split(text);
   const type = canonical(FAMILY_OF.get(family) ?? family, sizes);
   if (type) return type;
@@ -73,10 +77,10 @@ export function parseDataType(input: string): string {
 }
 
 const reportedType = z.object({
-  type: z.string(),
-  precision: z.number().optional(),
-  scale: z.number().optional(),
-  length: z.number().optional(),
+  type: z.string().toUpperCase(),
+  precision: z.number().nullish(),
+  scale: z.number().nullish(),
+  length: z.number().nullish(),
   dimension: z.number().optional(),
   vectorElementType: z.object({ type: z.string() }).optional(),
   nullable: z.boolean().default(true),
@@ -84,8 +88,10 @@ const reportedType = z.object({
 
 /** Reads the JSON in the `data_type` column of SHOW COLUMNS. */
 export function readDataType(cell: string): { type: string; nullable: boolean } {
-  const { type, precision, scale, length, dimension, vectorElementType, nullable } = reportedType.parse(
-    JSON.parse(cell),
+  const { type, precision, scale, length, dimension, vectorElementType, nullable } = parseJsonCell(
+    cell,
+    reportedType,
+    "a column type",
   );
   const family = { FIXED: "NUMBER", REAL: "FLOAT", TEXT: "VARCHAR" }[type] ?? type;
   if (family === "VECTOR") {
@@ -95,7 +101,7 @@ export function readDataType(cell: string): { type: string; nullable: boolean } 
     };
   }
   const sizes = family === "NUMBER" ? [precision, scale] : [family.startsWith("TIME") ? scale : length];
-  const known = sizes.filter((size) => size !== undefined);
+  const known = sizes.filter((size) => typeof size === "number");
   return { type: canonical(family, known) ?? family, nullable };
 }
 

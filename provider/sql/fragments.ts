@@ -1,10 +1,12 @@
 // Checks that a user's SQL cannot end, or add to, the statement that wraps it.
 import { excerpt, TextError } from "./text-error";
-import { splitAtCommas, textOf, type Token, tokenize } from "./tokens";
+import { bracketsMatch, isKeyword, splitAtCommas, textOf, type Token, tokenize } from "./tokens";
 
 const MAX_BYTES = 1024 * 1024;
-const STARTS_TRANSACTION = new Set([";", "TRANSACTION", "WORK", "NAME"]);
-const ENDS_CONTROL_FLOW = new Set(["IF", "FOR", "LOOP", "WHILE", "REPEAT"]);
+const BEFORE_BLOCK = [";", "BEGIN", "DECLARE", "THEN", "ELSE", "DO", "LOOP", "REPEAT", "AS"];
+/** After these, BEGIN starts a transaction or names a column. */
+const NOT_A_STATEMENT = ["TRANSACTION", "WORK", "NAME", "FROM", "WHEN", "ELSE", "END"];
+const CONTROL_FLOW = ["IF", "FOR", "LOOP", "WHILE", "REPEAT", "CASE"];
 
 interface Fragment {
   text: string;
@@ -17,9 +19,9 @@ function readFragment(source: string): Fragment {
   }
   const all = tokenize(source);
   const tokens = all.slice(0, all.findLastIndex((token) => token.key !== ";") + 1);
-  const last = tokens.at(-1);
-  if (!last) throw new TextError("The SQL is empty. Write a statement, or leave the property out.");
-  if (tokens.some((token) => token.depth < 0) || last.depth !== 0 || last.key === "(") {
+  if (tokens.length === 0)
+    throw new TextError("The SQL is empty. Write a statement, or leave the property out.");
+  if (!bracketsMatch(tokens)) {
     throw new TextError(`The brackets do not match in ${excerpt(source.trim())}. Add or remove one.`);
   }
   return { text: source.slice(0, all[tokens.length]?.start).trim(), tokens };
@@ -52,27 +54,37 @@ export function parseExpression(source: string): string {
   return textOf(source, tokens);
 }
 
+function opensBlock(tokens: readonly Token[], index: number): boolean {
+  if (!isKeyword(tokens, index, "BEGIN") || !BEFORE_BLOCK.includes(tokens[index - 1]?.key ?? ";"))
+    return false;
+  const next = tokens[index + 1];
+  if (next?.type === "symbol") return next.key === "(";
+  return tokens[index + 2]?.key === ":=" || !isKeyword(tokens, index + 1, ...NOT_A_STATEMENT);
+}
+
+/** Only a block's END, or that of control flow, follows a semicolon: that of a CASE expression never does. */
 function blockEnd(tokens: readonly Token[]): number {
-  const open: string[] = [];
-  for (const [index, { key }] of tokens.entries()) {
-    const before = tokens[index - 1]?.key;
-    const after = tokens[index + 1]?.key ?? ";";
-    if (before === "." || before === "AS" || before === "END") continue;
-    if (key === "CASE" || (key === "BEGIN" && !STARTS_TRANSACTION.has(after))) open.push(key);
-    else if (key === "END" && !ENDS_CONTROL_FLOW.has(after) && open.pop() === "BEGIN" && open.length === 0) {
-      return index;
-    }
-  }
-  return -1;
+  let open = 0;
+  return tokens.findIndex((_, index) => {
+    if (opensBlock(tokens, index)) open++;
+    const closes =
+      isKeyword(tokens, index, "END") &&
+      tokens[index - 1]?.key === ";" &&
+      !isKeyword(tokens, index + 1, ...CONTROL_FLOW);
+    return closes && --open <= 0;
+  });
 }
 
 /** One statement, or one Snowflake Scripting block. */
 export function parseBody(source: string): string {
   const { text, tokens } = readFragment(source);
-  const remedy = "Put several statements in one BEGIN ... END block.";
-  if (tokens[0]?.key !== "BEGIN" && tokens[0]?.key !== "DECLARE") return readSingle(source, remedy).text;
-  if (blockEnd(tokens) !== tokens.length - 1) {
-    throw new TextError(`The block ${excerpt(text)} does not end with its own END. ${remedy}`);
+  if (!isKeyword(tokens, 0, "BEGIN", "DECLARE"))
+    return readSingle(source, "Put several statements in one BEGIN ... END block.").text;
+  const startsTransaction = tokens[0]?.key === "BEGIN" && !opensBlock(tokens, 0);
+  if (startsTransaction || blockEnd(tokens) !== tokens.length - 1) {
+    throw new TextError(
+      `The block ${excerpt(text)} does not end with its own END. Write one block, with a semicolon after each statement in it.`,
+    );
   }
   return text;
 }

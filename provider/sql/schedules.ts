@@ -4,6 +4,7 @@ import { excerpt, TextError } from "./text-error";
 
 const MIN_INTERVAL = 10;
 const MAX_INTERVAL = 8 * 86_400;
+const MAX_CRON_LENGTH = 1000;
 const DAY_NAMES = /SUN|MON|TUE|WED|THU|FRI|SAT|JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC/g;
 // Node also takes abbreviations such as PST, which are not in the tz database that Snowflake uses.
 const SHORT_ZONES = /^(UTC|UCT|GMT|EST|MST|HST|CET|EET|MET|WET|PRC|ROC|ROK)$/i;
@@ -33,22 +34,29 @@ export function parseTimeZone(input: string): string {
 export function cronTimes(schedule: string, from?: Date): CronExpression | undefined {
   if (!schedule.startsWith("USING CRON ")) return undefined;
   const words = schedule.split(" ").slice(2);
-  return CronExpressionParser.parse(words.slice(0, 5).join(" "), { tz: words[5], currentDate: from });
+  // The library's week ends on a second Sunday, which `1/2` would reach.
+  const weekdays = words[4]?.replace(/(^|,)(\w+)\//g, "$1$2-6/");
+  return CronExpressionParser.parse([...words.slice(0, 4), weekdays].join(" "), {
+    tz: words[5],
+    currentDate: from,
+  });
 }
 
 function parseCron(text: string): string {
   const words = text.replace(/^(using\s+)?cron\s+/i, "").split(/\s+/);
   const example = 'Write five fields and a time zone, such as "USING CRON 0 8 * * MON-FRI UTC".';
-  if (words.length !== 6) throw new TextError(`${excerpt(text)} is not a schedule. ${example}`);
+  if (words.length !== 6 || text.length > MAX_CRON_LENGTH)
+    throw new TextError(`${excerpt(text)} is not a schedule. ${example}`);
   const fields = words.slice(0, 5).join(" ").toUpperCase();
   const schedule = `USING CRON ${fields} ${parseTimeZone(words[5] as string)}`;
-  if (/[^\d\s*,/L-]/.test(fields.replace(DAY_NAMES, "")) || /(^|[,-])7/.test(words[4] as string)) {
+  if (/[^\d\s*,/L-]/.test(fields.replace(DAY_NAMES, "")) || /(^|[,-])0*7/.test(words[4] as string)) {
     throw new TextError(
       `Snowflake's cron has no ?, #, W, H or weekday 7 (Sunday is 0): ${excerpt(text)}. ${example}`,
     );
   }
   try {
-    cronTimes(schedule)?.next();
+    // Whether a date ever comes does not depend on the zone, and UTC is the quickest.
+    cronTimes(`USING CRON ${fields} UTC`)?.next();
   } catch (error) {
     throw new TextError(
       `${excerpt(text)} is not a valid cron schedule: ${(error as Error).message}. ${example}`,
@@ -59,9 +67,8 @@ function parseCron(text: string): string {
 
 export function parseSchedule(input: string): string {
   const text = input.trim();
-  if (/cron|\*/i.test(text) || text.split(/\s+/).length > 4) return parseCron(text);
-  if (!/[a-z]/i.test(text))
-    throw new TextError(`${excerpt(text)} has no unit. Write such as "${text} minutes".`);
+  if (/cron|\*|^[\d,/-]+\s+\d/i.test(text)) return parseCron(text);
+  if (!/[a-z]/i.test(text)) throw new TextError(`${excerpt(text)} has no unit. Write such as "5 minutes".`);
   const seconds = parseSeconds(text);
   if (seconds < MIN_INTERVAL || seconds > MAX_INTERVAL) {
     throw new TextError(

@@ -1,5 +1,5 @@
 import moo from "moo";
-import { quoteName } from "./identifiers";
+import { isReserved, quoteName } from "./identifiers";
 import { literal, literalValue } from "./literals";
 import { excerpt, TextError } from "./text-error";
 
@@ -14,6 +14,11 @@ export interface Token {
 }
 
 const MAX_DEPTH = 500;
+const CLOSERS = new Map<string | undefined, string>([
+  ["(", ")"],
+  ["[", "]"],
+  ["{", "}"],
+]);
 
 const lexer = moo.compile({
   space: { match: /\s+/, lineBreaks: true },
@@ -42,6 +47,28 @@ export function isName(token: Token | undefined): token is Token & { type: "word
   return token?.type === "word" || token?.type === "quoted";
 }
 
+/** Whether it is this word as SQL, and not a name that is spelled like it. */
+export function isKeyword(tokens: readonly Token[], index: number, ...words: string[]): boolean {
+  const token = tokens[index];
+  return token?.type === "word" && words.includes(token.key) && tokens[index - 1]?.key !== ".";
+}
+
+/** In `INTO :total`, the colon marks a variable. */
+function canHavePath(token: Token | undefined): boolean {
+  return isName(token) ? !isReserved(token.key) : token?.key === ")" || token?.key === "]";
+}
+
+/** The quote or comment that is still open where the text ends, and what it holds so far. */
+export function openAtEnd(sql: string): { opener: string; inside: string } | undefined {
+  for (const { type, text, offset } of lexer.reset(sql)) {
+    const isLineComment = type === "comment" && !text.startsWith("/*") && offset + text.length === sql.length;
+    if (type !== "unclosed" && !isLineComment) continue;
+    const opener = text.slice(0, 2);
+    return { opener, inside: sql.slice(offset + opener.length) };
+  }
+  return undefined;
+}
+
 /** The tokens that carry meaning: no layout and no comments. */
 export function tokenize(sql: string): Token[] {
   const tokens: Token[] = [];
@@ -56,7 +83,7 @@ export function tokenize(sql: string): Token[] {
     const owner = tokens.at(-2);
     const inVariantPath =
       (type === "word" || type === "quoted") &&
-      ((before === ":" && (isName(owner) || owner?.key === ")" || owner?.key === "]")) ||
+      ((before === ":" && canHavePath(owner)) ||
         (before === "." && owner !== undefined && (owner === lastPathKey || owner.key === "]")));
     if (type === "symbol" && ")]}".includes(text)) depth--;
     const token = { type, key: keyOf(type, text, inVariantPath), text, start: offset, depth };
@@ -85,13 +112,27 @@ export function splitAtCommas(tokens: readonly Token[]): Token[][] {
   return items;
 }
 
+/** For each opening bracket, the index of the one that closes it. */
+export function closingIndexes(tokens: readonly Token[]): Map<number, number> {
+  const closing = new Map<number, number>();
+  const open: number[] = [];
+  for (const [index, { key }] of tokens.entries()) {
+    if (CLOSERS.has(key)) open.push(index);
+    else if (key === CLOSERS.get(tokens[open.at(-1) ?? -1]?.key)) closing.set(open.pop() as number, index);
+  }
+  return closing;
+}
+
+export function bracketsMatch(tokens: readonly Token[]): boolean {
+  const brackets = tokens.filter(({ type, key }) => type === "symbol" && "()[]{}".includes(key));
+  return closingIndexes(brackets).size * 2 === brackets.length;
+}
+
 /** Drops closing semicolons, and brackets around the whole. */
 export function unwrap(tokens: readonly Token[]): Token[] {
-  let inner = tokens.slice(0, tokens.findLastIndex((token) => token.key !== ";") + 1);
-  while (inner[0]?.key === "(" && inner.at(-1)?.key === ")") {
-    const depth = inner[0].depth;
-    if (inner.slice(1, -1).some((token) => token.depth <= depth)) break;
-    inner = inner.slice(1, -1);
-  }
-  return inner;
+  const last = tokens.findLastIndex((token) => token.key !== ";");
+  const closing = tokens[0]?.key === "(" ? closingIndexes(tokens) : undefined;
+  let layers = 0;
+  while (tokens[layers]?.key === "(" && closing?.get(layers) === last - layers) layers++;
+  return tokens.slice(layers, last + 1 - layers);
 }

@@ -5,6 +5,7 @@ import { nameInRow } from "../../plan/kind";
 import { type Step, withHold } from "../../plan/steps";
 import type { Row, World } from "../../plan/world";
 import { canonicalName, childName, parentName, quoteName, storedName } from "../../sql/identifiers";
+import { parseJsonCell } from "../../sql/json-cells";
 import { clauses } from "../../sql/literals";
 import { TASKS } from "./listings";
 import { isStarted, switchTo } from "./scheduled";
@@ -14,10 +15,9 @@ export const TASK = { objectType: "TASK", namespace: "task" };
 export const MARKER_SUFFIX = "$SNOWPLAN_RESUME";
 
 export function predecessors(row: Row | undefined): string[] {
-  return z
-    .array(z.string())
-    .parse(JSON.parse(String(row?.predecessors || "[]")))
-    .map(canonicalName);
+  return parseJsonCell(String(row?.predecessors || "[]"), z.array(z.string()), "a list of tasks").map(
+    canonicalName,
+  );
 }
 
 export async function childrenOf(task: string, world: World): Promise<string[]> {

@@ -61,8 +61,11 @@ export function readWith<T>(parse: (text: string) => T): (cell: Cell) => T | nul
   };
 }
 
+export const readNumber = readWith((text) => (Number.isFinite(Number(text)) ? Number(text) : undefined));
+
 export function sameSet(left: readonly string[], right: readonly string[]): boolean {
-  return new Set(left).size === new Set(right).size && left.every((item) => right.includes(item));
+  const others = new Set(right);
+  return new Set(left).size === others.size && left.every((item) => others.has(item));
 }
 
 export const plainText: Value<string> = {
@@ -88,7 +91,7 @@ export function integer(least: number, most: number): Value<number> {
       throw new TextError(`${excerpt(text)} is out of range. Use a whole number from ${least} to ${most}.`);
     }, "number"),
     render: String,
-    read: readWith(Number),
+    read: readNumber,
   };
 }
 

@@ -8,7 +8,7 @@ import { excerpt, TextError } from "../../sql/text-error";
 import { WAREHOUSES } from "./listings";
 import { adopt, comment, name } from "./properties";
 import { liveFromRow, withParameters } from "./settings";
-import { choice, integer, parsedScalar, reference } from "./values";
+import { cellText, choice, integer, parsedScalar, readNumber, reference } from "./values";
 
 export const SIZES = [
   "XSMALL",
@@ -56,7 +56,7 @@ export function autoSuspend(leastSeconds: number): Value<number> {
       );
     }, "number | string"),
     render: (seconds) => (seconds === 0 ? "NULL" : String(seconds)),
-    read: (cell) => Number(cell ?? 0),
+    read: (cell) => readNumber(cellText(cell) ?? 0),
   };
 }
 
