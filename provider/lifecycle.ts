@@ -7,7 +7,7 @@ import { fullName, type Kind, named, type Spec } from "./plan/kind";
 import { declaredIn, locate } from "./plan/locate";
 import { planCreate, planDelete, planUpdate } from "./plan/planner";
 import { describeProblem, type Problem, Refusal } from "./plan/problems";
-import { emptyPlan, type Plan } from "./plan/steps";
+import { emptyPlan, type Plan, type Step } from "./plan/steps";
 import type { Reporter } from "./reporter";
 import { readChecked, readRequest, type Request, writeInputs } from "./request";
 import type { Run } from "./run";
@@ -41,13 +41,13 @@ export interface Checked {
   failures: { property: string; reason: string }[];
 }
 
-function sqlOf(plan: Plan): string[] {
-  return plan.steps.map(({ sql }) => sql);
+function sqlOf(steps: readonly Step[] | undefined): string[] | undefined {
+  return steps?.map(({ sql }) => sql);
 }
 
 export class Lifecycle {
   /** The engine passes no URN to a dynamic provider, so `check` notes the one that the SDK sent. */
-  private readonly checked = new Map<string, { urn: string; shown?: string[] }>();
+  private readonly checked = new Map<string, { urn: string; shown?: Step[] }>();
 
   constructor(
     private readonly run: Run,
@@ -124,7 +124,7 @@ export class Lifecycle {
     const oldName = fullName(kind, before.spec);
     const formerName = kind.linkedBy || oldName === subject.name ? before.formerName : oldName;
     const after: State = { kind, spec, secrets, account: this.run.account, formerName };
-    await this.run.exclusively(kind.exclusiveKey?.(before.spec, spec), async () => {
+    const change = async (): Promise<void> => {
       const plan = await this.masking(subject, () => planUpdate(kind, before, spec, this.run.world(true)));
       await this.apply(subject, plan, ({ achieved }) => {
         if (achieved.has("definition")) return after;
@@ -137,7 +137,10 @@ export class Lifecycle {
           return { ...partial, spec: named(kind, partial.spec, subject.name), formerName };
         return achieved.has("successor") ? { ...partial, successor: subject.name } : undefined;
       });
-    });
+    };
+    const runsAlone = this.checked.get(`${kind.name} ${subject.name}`)?.shown?.some((step) => step.runsAlone);
+    const { turns } = this.run;
+    await (runsAlone ? turns.alone(change) : turns.together(kind.exclusiveKey?.(before.spec, spec), change));
     return writeState(after);
   }
 
@@ -214,8 +217,8 @@ export class Lifecycle {
   private async show({ kind, name, key, spec, masker, unknown }: Subject, plan: Plan): Promise<Plan> {
     const masked = masker.plan(plan, objectId(kind.namespace, name));
     const checked = plan.action === "delete" ? undefined : this.checked.get(key);
-    const isNew = !isDeepStrictEqual(checked?.shown, sqlOf(plan));
-    if (checked) checked.shown = sqlOf(plan);
+    const isNew = !isDeepStrictEqual(sqlOf(checked?.shown), sqlOf(plan.steps));
+    if (checked) checked.shown = plan.steps;
     const about = { urn: checked?.urn, kind: kind.name, name, unknown };
     if (isNew)
       await this.reporter.plan({ ...masked, ...about, digests: this.run.review.digests(spec, plan) });

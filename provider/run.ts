@@ -1,5 +1,4 @@
 // What all resources of one Pulumi run share: the connection, the listings and what earlier plans revealed.
-import pLimit from "p-limit";
 import { WAREHOUSES } from "./kinds/shared/listings";
 import { isYes } from "./kinds/shared/values";
 import { type ManifestPosition, readManifest } from "./manifest";
@@ -23,6 +22,7 @@ import { Executor, type Outcome } from "./snowflake/executor";
 import { SharedListings } from "./snowflake/listings";
 import { canonicalName, joinName, splitName } from "./sql/identifiers";
 import type { State } from "./state";
+import { Turns } from "./turns";
 
 export function declaredWarehouse(config: ConfigReader, env: NodeJS.ProcessEnv): string | undefined {
   const warehouse = connectionWarehouse(config, env);
@@ -39,9 +39,9 @@ export class Run {
   readonly review: Review;
   readonly program = new Program();
   readonly renames = new Renames();
+  readonly turns = new Turns();
   readonly listings = new SharedListings((sql, session) => this.query(sql, session));
   private readonly foreseen: World["foreseen"] = new Map();
-  private readonly queues = new Map<string, pLimit.Limit>();
   private readonly executor: Executor;
   private manifestBytes = 0;
   private credentials?: ConnectionSettings;
@@ -128,13 +128,6 @@ export class Run {
       objectId("account", ""),
     );
     return isYes(parameter?.value) ? folded : spec;
-  }
-
-  exclusively<T>(key: string | undefined, work: () => Promise<T>): Promise<T> {
-    if (key === undefined) return work();
-    const queue = this.queues.get(key) ?? pLimit(1);
-    this.queues.set(key, queue);
-    return queue(work);
   }
 
   async execute(kind: Kind, name: string, steps: readonly Step[]): Promise<Outcome> {

@@ -14,12 +14,12 @@ import {
   validateColumnList,
 } from "./shared/derived";
 import { guardingLifecycle, storageLifecyclePolicy } from "./shared/lifecycle";
+import { raiseReadersFirst } from "./shared/lag-order";
 import { DYNAMIC_TABLES, TABLES } from "./shared/listings";
 import { alterPolicies, readPolicies, viewPolicyProperties } from "./shared/policies";
 import { adopt, allowDataLoss, comment, inSchema, rebuildOn, transient, trigger } from "./shared/properties";
 import { createRelation, finishInterrupted, rebuildRelation, type RelationParts } from "./shared/rebuild";
 import {
-  raiseReadersFirst,
   readSchedulingState,
   refreshProperties,
   refreshSteps,

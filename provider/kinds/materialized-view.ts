@@ -1,4 +1,4 @@
-import { fullName, type Kind, type Properties, type SpecOf } from "../plan/kind";
+import { fullName, type Kind, type Live, type Properties, type SpecOf } from "../plan/kind";
 import { hazard } from "../plan/steps";
 import { clauses } from "../sql/literals";
 import { alterClustering, clusterBy, clusterClause } from "./shared/clustering";
@@ -54,6 +54,10 @@ const properties = {
 } satisfies Properties;
 
 export type MaterializedViewSpec = SpecOf<typeof properties>;
+
+export function isInvalid({ fault }: Live<MaterializedViewSpec>): boolean {
+  return fault?.startsWith(INVALID) ?? false;
+}
 
 export const materializedViewParts: RelationParts<MaterializedViewSpec> = {
   type: MATERIALIZED_VIEW,
@@ -114,10 +118,7 @@ export const materializedView: Kind<MaterializedViewSpec> = {
   occupant: relationOccupant,
   create: (spec, world) =>
     createRelation(materializedViewParts, fullName(materializedView, spec), spec, world),
-  rebuildReasons: (change) => [
-    ...(change.live.fault?.startsWith(INVALID) ? [INVALID] : []),
-    ...movedSourcesReason(change),
-  ],
+  rebuildReasons: (change) => [...(isInvalid(change.live) ? [INVALID] : []), ...movedSourcesReason(change)],
   rebuild: (change, whole, world) => rebuildRelation(materializedViewParts, change, whole, world),
 
   async alter(change, world) {

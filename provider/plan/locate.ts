@@ -5,13 +5,16 @@ export function declaredIn(...specs: (Spec | undefined)[]): Wanted {
   return (property) => specs.some((spec) => spec?.[property] !== undefined);
 }
 
+/** With the deployed spec under the names that it was found by. */
+export type Located = Live & { spec: Spec };
+
 /** Finds a deployed object under the name in its state or, if what it belongs to was renamed, there. */
 export async function locate(
   kind: Kind,
   deployed: Spec,
   world: World,
   wanted: Wanted,
-): Promise<Live | undefined> {
+): Promise<Located | undefined> {
   const tried = new Set<string>();
   const follow = (source?: "earlier"): Spec =>
     kind.linkedBy
@@ -24,7 +27,7 @@ export async function locate(
     if (tried.has(name)) continue;
     tried.add(name);
     const live = await kind.observe(spec, world, wanted);
-    if (live) return live;
+    if (live) return { ...live, spec };
   }
   return undefined;
 }

@@ -12,7 +12,7 @@ import {
   named,
   type Spec,
 } from "./kind";
-import { declaredIn, locate } from "./locate";
+import { declaredIn, locate, type Located } from "./locate";
 import { type Problem, Refusal } from "./problems";
 import { emptyPlan, hazard, type Plan, type PropertyChange, type Step } from "./steps";
 import { expectedName, type World } from "./world";
@@ -81,7 +81,12 @@ function withForesight(kind: Kind, live: Live, desired: Spec, world: World): Liv
   const values = mapNames(kind, live.values, (namespace, name) =>
     namespace === "warehouse" ? name : expectedName(world, namespace, name),
   );
-  return { ...live, values: { ...values, ...world.foreseen.get(idOf(kind, desired)) } };
+  const before = kind.linkedBy ? live.name : world.renames.followParent(live.name, "planned");
+  const { [HEALTH]: health, ...foreseen } = {
+    ...world.foreseen.get(objectId(kind.namespace, before)),
+    ...world.foreseen.get(idOf(kind, desired)),
+  };
+  return { ...live, values: { ...values, ...foreseen }, ...(health === null && { fault: undefined }) };
 }
 
 function compare(kind: Kind, previous: Spec | undefined, desired: Spec, found: Live, world: World): Change {
@@ -141,6 +146,8 @@ export function renameStep(kind: Pick<Kind, "objectType" | "namespace">, from: s
     sql: `ALTER ${kind.objectType} ${from} RENAME TO ${to}`,
     touches: [objectId(kind.namespace, from), ...(isContainer ? [contentsOf(from), contentsOf(to)] : [])],
     achieves: "name",
+    // A rebuild restores attachments and grants by name, without depending on their warehouses and roles.
+    runsAlone: kind.namespace === "warehouse" || kind.namespace === "role",
   };
 }
 
@@ -206,18 +213,25 @@ async function draftCreate(
   };
 }
 
-async function dropSteps(kind: Kind, spec: Spec, live: Live, world: World): Promise<Step[]> {
+/** A link under the names that its ends will have. Another object is read where it is, and dropped where it will be. */
+function asExpected(kind: Kind, live: Located, world: World): Located {
+  if (!kind.linkedBy) return { ...live, name: expectedName(world, kind.namespace, live.name) };
+  const spec = mapNames(kind, live.spec, (namespace, name) => expectedName(world, namespace, name));
+  return { ...live, spec, name: fullName(kind, spec) };
+}
+
+async function dropSteps(kind: Kind, found: Located, world: World): Promise<Step[]> {
+  const live = asExpected(kind, found, world);
   const id = objectId(kind.namespace, live.name);
-  const steps = (await kind.drop?.(spec, live, world)) ?? [
+  const steps = (await kind.drop?.(live.spec, live, world)) ?? [
     { sql: `DROP ${kind.objectType} IF EXISTS ${live.name}` },
   ];
   return steps.map((step) => ({ ...step, touches: [id, ...(step.touches ?? [])] }));
 }
 
-function isStillDeclared(kind: Kind, live: Live, world: World): boolean {
+function isStillDeclared(kind: Kind, live: Located, world: World): boolean {
   if (kind.sharedBy) return false;
-  const name = kind.linkedBy ? live.name : expectedName(world, kind.namespace, live.name);
-  return world.program.get(objectId(kind.namespace, name)) !== undefined;
+  return world.program.get(objectId(kind.namespace, asExpected(kind, live, world).name)) !== undefined;
 }
 
 /** A link that now joins other objects: the old one goes first, since links count against limits. */
@@ -225,11 +239,10 @@ async function draftRelink(
   kind: Kind,
   previous: Spec,
   desired: Spec,
-  live: Live | undefined,
+  live: Located | undefined,
   world: World,
 ): Promise<Draft> {
-  const unlink =
-    live && !isStillDeclared(kind, live, world) ? await dropSteps(kind, previous, live, world) : [];
+  const unlink = live && !isStillDeclared(kind, live, world) ? await dropSteps(kind, live, world) : [];
   const link = await draftCreate(kind, desired, world, true);
   const changes = identityKeys(kind)
     .filter((key) => previous[key] !== desired[key])
@@ -263,8 +276,6 @@ export function planDelete(kind: Kind, deployed: Spec, world: World): Promise<Pl
     if (isStillDeclared(kind, live, world)) {
       return { action: "delete", warnings: [`${live.name} is kept, because the program still declares it.`] };
     }
-    const name = kind.linkedBy ? live.name : expectedName(world, kind.namespace, live.name);
-    const spec = kind.linkedBy ? deployed : named(kind, deployed, live.name);
-    return { action: "delete", steps: await dropSteps(kind, spec, { ...live, name }, world) };
+    return { action: "delete", steps: await dropSteps(kind, live, world) };
   });
 }

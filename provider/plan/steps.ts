@@ -42,6 +42,8 @@ export interface Step {
    * also run after a failure.
    */
   hold?: { key: ObjectId; edge: "open" | "close" };
+  /** It affects a resource that the engine may be updating at the same time, so no other update may be under way. */
+  runsAlone?: boolean;
   waitsFor?: Condition;
   confirmedBy?: Condition;
   /** Takes this step back if a later one fails. */

@@ -21,6 +21,7 @@ const noteSchema = z.strictObject({
   warehouses: z.array(name).optional(),
   search: z.union([z.literal(true), z.array(parsedText(parseSearchTarget))]).optional(),
   views: z.array(name).optional(),
+
   referrers: z
     .array(z.strictObject({ table: name, name, columns: z.array(name), referencedColumns: z.array(name) }))
     .optional(),

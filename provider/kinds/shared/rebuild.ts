@@ -2,7 +2,7 @@
 import { objectId } from "../../plan/ids";
 import type { Change } from "../../plan/kind";
 import type { Step } from "../../plan/steps";
-import type { World } from "../../plan/world";
+import { expectedName, type World } from "../../plan/world";
 import { literal } from "../../sql/literals";
 import { attach, warehousesServing } from "./attachments";
 import { carriedGovernance, declaredGovernance, type Governance } from "./governance";
@@ -91,7 +91,7 @@ async function restoreSteps<S extends Relation>(
   const grants = note.grants ?? [];
   const orTolerant = (isStrict: boolean, steps: Step[]): Step[] => (isStrict ? steps : tolerant(steps));
   const warehouses = (note.warehouses ?? []).map((warehouse) =>
-    world.renames.follow("warehouse", warehouse, isFresh ? "planned" : undefined),
+    isFresh ? warehouse : world.renames.follow("warehouse", warehouse),
   );
   return [
     ...orTolerant(
@@ -167,7 +167,8 @@ export async function rebuildRelation<S extends Relation>(
     views: merged(earlier.views, views),
   };
   const restore = await restoreSteps(parts, change, note, world, true);
-  const noted = restore.length > 0 ? { ...whole, comment: withNote(whole.comment, note) } : whole;
+  const written = { ...note, views: note.views?.map((view) => expectedName(world, "relation", view)) };
+  const noted = restore.length > 0 ? { ...whole, comment: withNote(whole.comment, written) } : whole;
   const replace = await parts.define(noted, governance, world, change);
   const touches = [
     ...warehouses.map((warehouse) => objectId("warehouse", warehouse)),

@@ -1,13 +1,18 @@
 // Replacing or renaming a table, or changing one of its columns, makes the materialized views on it invalid.
-import { wholeSpec } from "../../plan/compare";
+import { HEALTH, wholeSpec } from "../../plan/compare";
 import { everyObject, objectId } from "../../plan/ids";
 import { type Change, erased, type Live, named, nameInRow } from "../../plan/kind";
 import { renameStep } from "../../plan/planner";
 import { hazard, type Step } from "../../plan/steps";
 import { expectedName, type World } from "../../plan/world";
 import { parentName } from "../../sql/identifiers";
-import { renameInQuery } from "../../sql/queries";
-import { materializedView, materializedViewParts, type MaterializedViewSpec } from "../materialized-view";
+import { querySources, renameInQuery } from "../../sql/queries";
+import {
+  isInvalid,
+  materializedView,
+  materializedViewParts,
+  type MaterializedViewSpec,
+} from "../materialized-view";
 import { existingWarehouse } from "./compute";
 import { MATERIALIZED_VIEWS } from "./listings";
 import { splitNote, withNote } from "./notes";
@@ -29,15 +34,16 @@ async function rebuildAsItIs(
   base: Change<Relation>,
   world: World,
 ): Promise<Step[]> {
-  const { query } = live.values;
+  const { query, interactive } = live.values;
   if (!query) return [];
   const declared = world.program.get(objectId("relation", name))?.spec.warehouse as string | undefined;
   const warehouse = await existingWarehouse(world, [declared, base.desired.warehouse], `Rebuilding ${name}`);
-  const follow = (source: string): string =>
-    source === base.live.name ? base.name : expectedName(world, "relation", source);
+  // It has one source, under whatever name that had when the view was made.
+  const [source] = querySources(query, parentName(live.name));
+  const follow = (used: string): string => (used === source ? base.name : used);
   const desired = named(
     materializedView,
-    { query: renameInQuery(query, parentName(live.name), follow), warehouse },
+    { query: renameInQuery(query, parentName(live.name), follow), interactive, warehouse },
     name,
   ) as MaterializedViewSpec;
   const whole = wholeSpec(undefined, desired, live, erased(materializedView)) as MaterializedViewSpec;
@@ -45,7 +51,8 @@ async function rebuildAsItIs(
   const change = { previous: undefined, desired, live, name, changed: new Set<string>() };
   const [replace, ...rest] = await rebuildRelation(materializedViewParts, change, whole, world);
   const warnsInstead = `${name} no longer compiles on ${base.name}. It is invalid until its own query is updated.`;
-  return [{ ...(replace as Step), achieves: undefined, warnsInstead }, ...rest];
+  const foresees = { query: desired.query, [HEALTH]: null };
+  return [{ ...(replace as Step), achieves: undefined, warnsInstead, foresees }, ...rest];
 }
 
 async function restoreView(
@@ -59,7 +66,7 @@ async function restoreView(
   if (!live) return [];
   const name = expectedName(world, "relation", view);
   const steps =
-    invalidated || live.row.invalid_reason
+    invalidated || isInvalid(live)
       ? await rebuildAsItIs(live, name, base, world)
       : await finishInterrupted(
           materializedViewParts,
@@ -82,15 +89,24 @@ export async function restoringViews(
   views: string[],
   steps: Step[],
   world: World,
+  renamedFrom?: string,
 ): Promise<Step[]> {
   if (views.length === 0) return steps;
-  const { comment } = splitNote(change.live.row.comment);
+  const { comment, note } = splitNote(change.live.row.comment);
   const touches = views.map((view) => objectId("relation", view));
+  // A rename comes before the rest of an interrupted change, whose note must outlast it.
+  const pending = renamedFrom ? note : undefined;
+  const noted = withNote(comment, {
+    ...pending,
+    views: [
+      ...new Set([...(pending?.views ?? []), ...views.map((view) => expectedName(world, "relation", view))]),
+    ],
+  });
   return [
-    ...commentSteps(type, change.name, withNote(comment, { views })),
-    ...steps.map((step) => ({ ...step, touches })),
+    ...commentSteps(type, renamedFrom ?? change.name, noted),
+    ...steps.map((step) => ({ ...step, touches: [...(step.touches ?? []), ...touches] })),
     ...(await viewsOnTop.restore(views, change, world, true)),
-    ...commentSteps(type, change.name, comment),
+    ...commentSteps(type, change.name, pending ? withNote(comment, pending) : comment),
   ];
 }
 
@@ -114,5 +130,5 @@ export async function renameWithViews(
     ...views.map((view) => objectId("relation", view)),
     everyObject("warehouse"),
   ];
-  return [{ ...rename, hazards, touches }, ...(await viewsOnTop.restore(byHand, change, world, true))];
+  return restoringViews(type, change, byHand, [{ ...rename, hazards, touches }], world, renamedFrom);
 }
