@@ -6,6 +6,7 @@ import { invented } from "./errors";
 import type { Login } from "./http/login";
 import type { Result } from "./result";
 import type { RowStore } from "./rows/store";
+import type { TaskFaults } from "./rows/task-faults";
 import { runStatement } from "./statements";
 import { endTransaction } from "./statements/scripts";
 
@@ -23,6 +24,7 @@ export class Engine {
   constructor(
     readonly account: Account,
     readonly rows: RowStore,
+    private readonly taskFaults: TaskFaults,
     private readonly file?: CatalogFile,
   ) {
     account.catalog = file?.load() ?? account.catalog;
@@ -33,6 +35,7 @@ export class Engine {
     const { account, rows } = this;
     const run = async (sql: string, other = session): Promise<Result> => {
       if (depth >= MAX_DEPTH) throw invented(`Statements are nested more than ${MAX_DEPTH} deep.`);
+      this.taskFaults.beforeStatement(account, other, sql);
       return runStatement(this.context(other, depth + 1), sql);
     };
     return { account, catalog: account.catalog, quirks: account.quirks, rows, session, run };

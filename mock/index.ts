@@ -9,11 +9,14 @@ import { HOST, listen } from "./http/server";
 import { type Quirks, withDefaults } from "./quirks";
 import { asObjects, type Row } from "./result";
 import { createRowStore } from "./rows";
+import { type TaskFault, TaskFaults } from "./rows/task-faults";
+import { Usage } from "./rows/usage/usage";
+import type { UsageView } from "./rows/usage/views";
 
 export { SqlError } from "./errors";
 export { FAULTS, type FaultKind } from "./http/faults";
 export { QUIRKS } from "./quirks";
-export type { Credentials, Edition, Email, Fault, LogEntry, Login, Quirks, Row, Run };
+export type { Credentials, Edition, Email, Fault, LogEntry, Login, Quirks, Row, Run, TaskFault, UsageView };
 
 export interface MockOptions {
   /** Added to every login and statement. */
@@ -28,6 +31,10 @@ export interface MockOptions {
   edition?: Edition;
   quirks?: Partial<Quirks>;
   credentials?: Credentials;
+  /** Runs every statement on real rows. By default that begins with the first statement that needs them. */
+  runQueries?: boolean;
+  /** How far the clock moves between two statements of a task's run. */
+  taskStatementMs?: number;
 }
 
 export interface Mock {
@@ -55,6 +62,10 @@ export interface Mock {
   /** Moves the clock, and runs the tasks, alerts and refreshes that fall due. */
   advance(ms: number): Promise<void>;
   injectFault(fault: Fault): void;
+  /** Makes a statement inside a task's run fail. */
+  failInTask(fault: TaskFault): void;
+  /** Adds rows to a view of SNOWFLAKE.ACCOUNT_USAGE. Each shows once the view's delay has passed. */
+  fillUsage(view: UsageView, rows: Partial<Row>[]): void;
   clearFaults(): void;
   /** Calls and awaits the listener after each statement has run, before its reply. Returns how to stop. */
   onStatement(listener: StatementListener): () => void;
@@ -68,7 +79,8 @@ export async function startMock(options: MockOptions = {}): Promise<Mock> {
   const { account: name = "SNOWPLAN-MOCK", edition = "enterprise", catalogFile, credentials } = options;
   const account = new Account(name, edition, withDefaults(options.quirks), options.now);
   const file = catalogFile === undefined ? undefined : new CatalogFile(catalogFile);
-  const engine = new Engine(account, createRowStore(), file);
+  const [usage, taskFaults] = [new Usage(), new TaskFaults(options.taskStatementMs)];
+  const engine = new Engine(account, createRowStore(usage, options.runQueries), taskFaults, file);
   const api = new Api(engine, options.latencyMs ?? 0, credentials);
   const server = await listen(api, options.port ?? 0);
   const { port } = server.address() as AddressInfo;
@@ -111,7 +123,12 @@ export async function startMock(options: MockOptions = {}): Promise<Mock> {
     now: () => new Date(account.now()),
     advance: (ms) => engine.advance(ms),
     injectFault: (fault) => api.faults.add(fault),
-    clearFaults: () => api.faults.clear(),
+    failInTask: (fault) => taskFaults.add(fault),
+    fillUsage: (view, rows) => usage.fill(view, rows, account.now()),
+    clearFaults() {
+      api.faults.clear();
+      taskFaults.clear();
+    },
     onStatement(listener) {
       api.listeners.add(listener);
       return () => void api.listeners.delete(listener);
@@ -119,6 +136,8 @@ export async function startMock(options: MockOptions = {}): Promise<Mock> {
     reset() {
       api.log.length = api.logins.length = 0;
       api.faults.clear();
+      taskFaults.clear();
+      usage.clear();
       api.listeners.clear();
       byHand = account.newSession({ serverless: true });
       return engine.inTurn(byHand, ({ rows }) => {

@@ -1,11 +1,7 @@
 import type { Context } from "../account";
 import { sourcesOf } from "../catalog/names";
 import type { Relation } from "../catalog/types";
-import { type Cell, type Result, single, status, tabulate } from "../result";
-import { constant } from "../sql/constant";
-import { splitAlias } from "../sql/expression-shape";
-import { Parser } from "../sql/parser";
-import { parseQuery } from "../sql/query";
+import { type Result, single, status } from "../result";
 import type { AnalysedQuery, RowStore, Write } from "./store";
 
 function countOf(ctx: Context, relation: Relation): number {
@@ -26,22 +22,10 @@ function estimate(ctx: Context, { sql, sources }: AnalysedQuery): number {
   );
 }
 
-function valueOf({ session, account }: Context, expression: string): Cell {
-  const calls: Record<string, Cell | undefined> = {
-    "CURRENT_ROLE()": session.role,
-    "CURRENT_USER()": session.user,
-    "CURRENT_WAREHOUSE()": session.warehouse,
-    "CURRENT_DATABASE()": session.database,
-    "CURRENT_SCHEMA()": session.schema,
-    "CURRENT_ACCOUNT()": account.name,
-    "CURRENT_SESSION()": String(session.id),
-    "CURRENT_TIMESTAMP()": new Date(account.now()),
-  };
-  return calls[expression.replace(/\s/g, "").toUpperCase()] ?? constant(expression) ?? null;
-}
+export type Counter = Omit<RowStore, "select" | "evaluate" | "violates">;
 
 /** Keeps how many rows each table has, and nothing about what is in them. */
-export class RowCounts implements RowStore {
+export class RowCounts implements Counter {
   /** By session, the counts that a rollback restores. */
   private readonly undo = new Map<number, Map<Relation, number>>();
 
@@ -61,18 +45,24 @@ export class RowCounts implements RowStore {
     return this.created(ctx, table, query);
   }
 
-  async write(ctx: Context, { verb, table, sources, values, filtered }: Write): Promise<Result> {
+  /** Not if the outcome depends on what the rows hold. */
+  canCount(ctx: Context, { verb, table, sources, filtered }: Write): boolean {
+    if (verb === "MERGE") return false;
+    if (verb.startsWith("INSERT")) return sources.length === 0 || largest(ctx, sources) === 0;
+    return !filtered || table.rows === 0;
+  }
+
+  async write(ctx: Context, { verb, table, sources, values }: Write): Promise<Result> {
     const before = table.rows;
     const incoming = values ?? largest(ctx, sources);
     const undo = this.undo.get(ctx.session.id);
     if (undo && !undo.has(table)) undo.set(table, before);
-    // Which rows a WHERE matches is unknown, and a table wrongly thought empty is the worse mistake.
     const rows = {
       INSERT: before + incoming,
       "INSERT OVERWRITE": incoming,
       UPDATE: before,
-      MERGE: Math.max(before, incoming),
-      DELETE: filtered ? before : 0,
+      MERGE: before,
+      DELETE: 0,
       TRUNCATE: 0,
     }[verb];
     ctx.catalog.update(table, { rows });
@@ -83,27 +73,6 @@ export class RowCounts implements RowStore {
       : single("number of rows inserted", incoming);
   }
 
-  async select(ctx: Context, query: AnalysedQuery): Promise<Result> {
-    const p = new Parser(query.sql);
-    const [first] = parseQuery(p).terms;
-    const count = estimate(ctx, query);
-    const items =
-      first && "items" in first ? first.items.map(({ tokens }) => p.text(splitAlias(tokens).expression)) : [];
-    const isCount = (item: string): boolean => /^COUNT\s*\(\s*\*\s*\)$/i.test(item);
-    const names = query.columns.map(({ name }) => name);
-    const value = (item = ""): Cell => (isCount(item) ? count : valueOf(ctx, item));
-    const record = Object.fromEntries(names.map((name, at) => [name, value(items[at])]));
-    return tabulate(
-      names,
-      Array.from({ length: items.some(isCount) ? 1 : count }, () => record),
-    );
-  }
-
-  async evaluate(ctx: Context, expression: string): Promise<Cell> {
-    if (!/^\(\s*SELECT\b[^]*\)$/i.test(expression)) return valueOf(ctx, expression);
-    return (await ctx.run(expression)).rows[0]?.[0] ?? null;
-  }
-
   async transaction({ session, catalog }: Context, step: "BEGIN" | "COMMIT" | "ROLLBACK"): Promise<void> {
     if (step === "ROLLBACK") {
       for (const [table, rows] of this.undo.get(session.id) ?? []) {
@@ -112,10 +81,6 @@ export class RowCounts implements RowStore {
     }
     if (step === "BEGIN") this.undo.set(session.id, new Map());
     else this.undo.delete(session.id);
-  }
-
-  async violates(): Promise<boolean> {
-    return false;
   }
 
   async reset(): Promise<void> {

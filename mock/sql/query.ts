@@ -35,7 +35,11 @@ const CLAUSES = new Set(
   list("WHERE, GROUP, HAVING, QUALIFY, ORDER, LIMIT, OFFSET, FETCH, CONNECT, START, WINDOW, FOR"),
 );
 const JOIN_WORDS = new Set(list("JOIN, INNER, LEFT, RIGHT, FULL, OUTER, CROSS, NATURAL, ASOF, DIRECTED"));
-const NOT_ALIASES = new Set([...CLAUSES, ...JOIN_WORDS, ...list("USING, EXCEPT, MATCH_CONDITION, WHEN")]);
+export const NOT_ALIASES = new Set([
+  ...CLAUSES,
+  ...JOIN_WORDS,
+  ...list("USING, EXCEPT, MATCH_CONDITION, WHEN"),
+]);
 const DANGLING = new Set([
   ",",
   ...list("WHERE, AND, OR, BY, HAVING, QUALIFY, AS, =, <, >, +, -, /, ., ||, ::"),

@@ -8,6 +8,7 @@ import { formatLag } from "../sql/lag";
 import { wake, warehouseNamed } from "./compute";
 
 const FAILURES_BEFORE_SUSPENSION = 5;
+const failedTables = new WeakMap<SqlError, Relation>();
 type Direction = typeof sourcesOf;
 
 /** What lies in one direction, going on past whatever `through` accepts. */
@@ -96,26 +97,33 @@ export async function refreshSources(ctx: Context, table: Relation, done = new S
 }
 
 export async function refreshTable(ctx: Context, table: Relation, done = new Set<number>()): Promise<void> {
-  await refreshSources(ctx, table, done);
-  const home = within(ctx, table);
   const time = ctx.account.now();
+  await refreshSources(ctx, table, done).catch((error: unknown) => {
+    ctx.account.record("REFRESH", table, "UPSTREAM_FAILED", time);
+    throw error;
+  });
+  const home = within(ctx, table);
   ctx.catalog.revision++;
   try {
     wake(ctx, refreshWarehouse(ctx, table));
     await ctx.rows.refreshed(home, table, { sql: table.query!, ...analyse(home, table.query!) });
   } catch (error) {
-    if (error instanceof SqlError) ctx.account.record("REFRESH", table, "FAILED", time, error);
+    if (!(error instanceof SqlError)) throw error;
+    ctx.account.record("REFRESH", table, "FAILED", time, error);
+    failedTables.set(error, table);
     throw error;
   }
   Object.assign(table.refresh!, { dataTimestamp: time, failures: 0 });
   ctx.account.record("REFRESH", table, "SUCCEEDED", time);
 }
 
+/** A failure counts against the table whose own query failed, not against those that wait for it. */
 export async function scheduledRefresh(ctx: Context, table: Relation): Promise<void> {
   try {
     await refreshTable(ctx, table);
   } catch (error) {
     if (!(error instanceof SqlError)) throw error;
-    if (++table.refresh!.failures >= FAILURES_BEFORE_SUSPENSION) suspendTable(ctx, table, "ERRORS");
+    const failed = failedTables.get(error) ?? table;
+    if (++failed.refresh!.failures >= FAILURES_BEFORE_SUSPENSION) suspendTable(ctx, failed, "ERRORS");
   }
 }

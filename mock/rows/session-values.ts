@@ -1,0 +1,42 @@
+// What the mock can answer with no rows and no query engine.
+import type { Context } from "../account";
+import { type Cell, type Result, tabulate } from "../result";
+import { constant } from "../sql/constant";
+import { splitAlias } from "../sql/expression-shape";
+import { Parser } from "../sql/parser";
+import { parseQuery } from "../sql/query";
+import type { AnalysedQuery } from "./store";
+
+/** The value of a function that describes the session. Undefined for any other. */
+export function sessionValue({ session, account }: Context, name: string): Cell | undefined {
+  const values = new Map<string, Cell | undefined>([
+    ["CURRENT_ROLE", session.role],
+    ["CURRENT_USER", session.user],
+    ["CURRENT_WAREHOUSE", session.warehouse],
+    ["CURRENT_DATABASE", session.database],
+    ["CURRENT_SCHEMA", session.schema],
+    ["CURRENT_ACCOUNT", account.name],
+    ["CURRENT_SESSION", String(session.id)],
+    ["CURRENT_TIMESTAMP", new Date(account.now())],
+  ]);
+  return values.has(name) ? (values.get(name) ?? null) : undefined;
+}
+
+export function valueWithoutRows(ctx: Context, expression: string): Cell | undefined {
+  const [, name, seconds] = /^([\w$]+)\s*\(\s*(\d*)\s*\)$/.exec(expression.toUpperCase()) ?? [];
+  if (name === "SYSTEM$WAIT") return `waited ${seconds} seconds`;
+  return name === undefined ? constant(expression) : sessionValue(ctx, name);
+}
+
+export function selectWithoutRows(ctx: Context, { sql, columns }: AnalysedQuery): Result | undefined {
+  const p = new Parser(sql);
+  const [select, ...others] = parseQuery(p).terms;
+  if (!select || !("items" in select) || others.length + select.from.length + select.clauses.length > 0)
+    return undefined;
+  const values = select.items.map(({ tokens }) =>
+    valueWithoutRows(ctx, p.text(splitAlias(tokens).expression)),
+  );
+  if (values.includes(undefined)) return undefined;
+  const names = columns.map(({ name }) => name);
+  return tabulate(names, [Object.fromEntries(names.map((name, at) => [name, values[at]]))]);
+}
