@@ -46,3 +46,84 @@ export const GOVERNANCE = [
     `CREATE JOIN POLICY GOV.PUBLIC.JOINS_${suffix} AS () RETURNS JOIN_CONSTRAINT -> JOIN_CONSTRAINT(JOIN_REQUIRED => TRUE)`,
   ]),
 ];
+
+/** One of each kind, with the given names, comment and SQL value. */
+export function everyKind({ name = (stem) => stem, comment = "plain", value = "'EU'" } = {}) {
+  const schema = `${name("shop")}.${name("serving")}`;
+  const at = (stem) => `${schema}.${name(stem)}`;
+  const [warehouse, api, region] = [name("batch"), name("api"), name("region")];
+  const object = (kind, stem, values) => ({ kind, schema, name: name(stem), comment, ...values });
+  const select = (source) => `SELECT id, ${region} FROM ${at(source)} WHERE ${region} <> ${value}`;
+  return {
+    shop: { kind: "Database", name: name("shop"), comment },
+    serving: { kind: "Schema", database: name("shop"), name: name("serving"), comment },
+    batch: {
+      kind: "Warehouse",
+      name: warehouse,
+      comment,
+      size: "small",
+      generation: 2,
+      autoSuspend: 60,
+      statementTimeoutInSeconds: 60,
+    },
+    api: {
+      kind: "InteractiveWarehouse",
+      name: api,
+      comment,
+      maxClusterCount: 3,
+      autoSuspend: "1 day",
+      autoResume: true,
+    },
+    fallback: { kind: "FallbackWarehouse", warehouse: api, fallback: warehouse },
+    orders: object("Table", "orders", {
+      columns: [
+        { name: "id", type: "INT" },
+        { name: region, type: "TEXT", comment },
+      ],
+    }),
+    paid: object("DynamicTable", "paid", {
+      warehouse,
+      targetLag: "90 seconds",
+      refreshMode: "auto",
+      suspended: false,
+      clusterBy: [region],
+      query: select("orders"),
+    }),
+    live: object("InteractiveTable", "live", {
+      warehouse,
+      initializationWarehouse: warehouse,
+      targetLag: "1 day",
+      clusterBy: [region],
+      query: select("paid"),
+    }),
+    history: object("InteractiveTable", "history", {
+      warehouse,
+      clusterBy: [region],
+      query: select("orders"),
+    }),
+    totals: object("MaterializedView", "totals", { warehouse, interactive: true, query: select("history") }),
+    historyAttached: { kind: "AttachedTable", warehouse: api, table: at("history") },
+    totalsAttached: { kind: "AttachedTable", warehouse: api, table: at("totals") },
+    morning: object("ScalingTask", "morning", {
+      target: api,
+      schedule: "USING CRON 0 8 * * * UTC",
+      minClusterCount: 2,
+      size: "small",
+    }),
+    root: object("Task", "root", {
+      warehouse,
+      schedule: "1 hour",
+      body: `BEGIN SELECT ${value}; SELECT 2; END`,
+    }),
+    child: object("Task", "child", {
+      after: at("root"),
+      when: `${value} <> ''`,
+      body: `SELECT ${value} -- last`,
+    }),
+    alert: object("Alert", "alert", {
+      schedule: "1 hour",
+      condition: `${select("orders")}\n-- last`,
+      action: `SELECT ${value}`,
+    }),
+  };
+}

@@ -1,9 +1,8 @@
 import { expect, onTestFinished } from "vitest";
 import { startMock } from "../../mock";
 import { snapshot } from "../../tools/simulator/snapshot";
+import { isRead } from "../../tools/soak/rig";
 import { type Resources, SimulatedStack } from "../../tools/simulator/stack";
-
-export const isRead = (sql) => /^(SHOW|DESCRIBE|SELECT) /.test(sql);
 
 /** A mock with an empty stack on it, closed when the test ends. */
 export async function startAccount({ config = {}, ...mockOptions }: Record<string, unknown> = {}) {

@@ -1,0 +1,41 @@
+// `npm run soak`: the random edits and the faults of the tests, at full length.
+import { Command } from "commander";
+import { FAULTS, runFaults, SCENARIOS } from "./soak/faults";
+import { type EditTally, runRandomEdits } from "./soak/random-edits";
+
+const ROUNDS_PER_STACK = 50;
+
+async function soakEdits(wanted: number, firstSeed: number): Promise<void> {
+  const total: EditTally = { rounds: 0, edits: 0, byHand: 0, refused: 0, reordered: 0, statements: 0 };
+  let seed = firstSeed;
+  for (; total.edits + total.byHand < wanted; seed++) {
+    const tally = await runRandomEdits(seed, ROUNDS_PER_STACK);
+    for (const key of Object.keys(total) as (keyof EditTally)[]) total[key] += tally[key];
+    console.error(`seed ${seed}: ${total.edits + total.byHand} of ${wanted} changes`);
+  }
+  console.table({ stacks: seed - firstSeed, ...total });
+}
+
+async function soakFaults(): Promise<void> {
+  const tallies = await Promise.all(Object.values(SCENARIOS).map((scenario) => runFaults(scenario, FAULTS)));
+  const sum = (key: "runs" | "adoptions"): number => tallies.reduce((total, tally) => total + tally[key], 0);
+  console.table({
+    scenarios: tallies.length,
+    "faulted runs": sum("runs"),
+    "that needed adopt": sum("adoptions"),
+  });
+}
+
+const options = new Command("soak")
+  .option("--changes <count>", "how many edits and changes by hand to apply", Number, 10_000)
+  .option("--seed <number>", "the first stack's seed", Number, 1)
+  .option("--no-faults", "leave out the faults")
+  .parse()
+  .opts<{ changes: number; seed: number; faults: boolean }>();
+
+soakEdits(options.changes, options.seed)
+  .then(() => (options.faults ? soakFaults() : undefined))
+  .catch((error: Error) => {
+    console.error(error.message);
+    process.exit(1);
+  });
