@@ -40,12 +40,12 @@ function revoke({ role, on }: Link, privileges: readonly string[], only?: "GRANT
 }
 
 /** Takes back what `before` gave, but for what some resource of the program declares. */
-function withdraw(link: Link, before: GrantSpec, held: Held, world: World): Step[] {
+function withdraw(link: Link & Partial<GrantSpec>, before: GrantSpec, held: Held, world: World): Step[] {
   const declared = spellingsOf(parseTarget(link.on)).flatMap(
     (on) => world.program.specsOf(idOf(grant, { ...link, on })) as Partial<GrantSpec>[],
   );
   const declaring = (privilege: string): Partial<GrantSpec>[] =>
-    declared.filter(({ privileges }) => privileges?.includes(privilege));
+    [link, ...declared].filter(({ privileges }) => privileges?.includes(privilege));
   const unwanted = before.privileges.filter((each) => each in held && declaring(each).length === 0);
   const overGranted = before.privileges.filter(
     (each) =>
@@ -93,15 +93,18 @@ export const grant: Kind<GrantSpec> = {
     const { privileges, withGrantOption } = desired;
     const lacking = privileges.filter((each) => !(each in held) || (withGrantOption && !held[each]));
     const overGranted = privileges.filter((each) => withGrantOption === false && held[each]);
+    // Granting comes last: after a failure, the state would not know of the new privileges.
     return [
-      ...give(desired, lacking),
       ...(previous ? withdraw(desired, previous, held, world) : []),
       ...revoke(desired, overGranted, "GRANT OPTION FOR"),
+      ...give(desired, lacking),
     ];
   },
 
   drop(spec, live, world) {
-    const link = mapNames(grant, live.values, (namespace, name) => expectedName(world, namespace, name));
-    return withdraw(link as Link, spec, heldIn(live), world);
+    const { role, on } = mapNames(grant, live.values, (namespace, name) =>
+      expectedName(world, namespace, name),
+    );
+    return withdraw({ role, on } as Link, spec, heldIn(live), world);
   },
 };

@@ -123,7 +123,7 @@ async function refuseWhileAttached({ live, desired }: PolicyChange, world: World
 }
 
 function restoreGrants({ name }: PolicyChange, grants: readonly HeldGrant[], world: World): Step[] {
-  return regrant(`${OBJECT_TYPE} ${name}`, grants, world);
+  return regrant(`${OBJECT_TYPE} ${name}`, grants);
 }
 
 /** Snowflake hides the tables of other roles that use a policy, so it always counts as attached. */

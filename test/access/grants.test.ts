@@ -33,7 +33,14 @@ describe("a grant", () => {
     const columns = [{ name: "id", type: "NUMBER" }];
     const program = {
       ...withReader,
-      holds: { kind: "HybridTable", name: "holds", schema: SCHEMA, columns, primaryKey: ["id"] },
+      holds: {
+        kind: "HybridTable",
+        name: "holds",
+        schema: SCHEMA,
+        warehouse: "batch",
+        columns,
+        primaryKey: ["id"],
+      },
       read: grant({ type: "HybridTable", name: `${SCHEMA}.holds` }, ["SELECT"]),
     };
     const account = await deployed(program);
@@ -191,7 +198,10 @@ describe("grants follow", () => {
       read: grant({ type: kind, name }, ["SELECT"], { role }),
     });
     const account = await deployed(stack("reader", ORDERS_QUERY));
-    await account.byHand("CREATE ROLE AUDITOR", `GRANT SELECT ON TABLE ${name} TO ROLE AUDITOR`);
+    await account.byHand(
+      "CREATE ROLE AUDITOR",
+      `GRANT SELECT ON ${kind.replace(/\B(?=[A-Z])/, " ")} ${name} TO ROLE AUDITOR`,
+    );
     const changed = stack("viewer", `${ORDERS_QUERY} WHERE paid > 0`);
     await account.expectUp(changed, { SNOWPLAN_ALLOW_DATA_LOSS: "true" });
     expect([...(await account.held("VIEWER")), ...(await account.held("AUDITOR"))]).toEqual([

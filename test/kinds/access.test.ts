@@ -58,7 +58,7 @@ runCases({
     },
     {
       to: { privileges: "evolve_schema" },
-      sql: [`GRANT EVOLVE SCHEMA ON ${ORDERS} TO ROLE READER`, `REVOKE SELECT ON ${ORDERS} FROM ROLE READER`],
+      sql: [`REVOKE SELECT ON ${ORDERS} FROM ROLE READER`, `GRANT EVOLVE SCHEMA ON ${ORDERS} TO ROLE READER`],
       hazards: ["downtime"],
     },
     {

@@ -74,7 +74,7 @@ export function targetId(target: Target): ObjectId {
   return objectId(namespaceOf(target), target.name);
 }
 
-/** Equal for one grant however it is spelled: Snowflake takes ON TABLE for a view or a dynamic table too. */
+/** Equal for one grant however it is spelled: Snowflake takes ON TABLE for a dynamic or interactive table too. */
 export function targetKey(target: Target): string {
   return target.future ? targetText(target) : targetId(target);
 }

@@ -24,22 +24,23 @@ export async function heldGrants(target: string, id: ObjectId, world: World): Pr
       const to = String(row.granted_to).replaceAll("_", " ");
       const grantee = String(row.grantee_name);
       const isOnePart = ["ROLE", "USER", "APPLICATION"].includes(to);
+      const name = isOnePart ? quoteName(grantee) : canonicalName(grantee);
       return {
         privilege: String(row.privilege),
         to,
-        grantee: isOnePart ? quoteName(grantee) : canonicalName(grantee),
+        grantee: to === "ROLE" ? expectedName(world, "role", name) : name,
         option: isYes(row.grant_option),
       };
     });
 }
 
 /** Ownership goes last, since it may end our right to grant. */
-export function regrant(target: string, grants: readonly HeldGrant[], world: World): Step[] {
+export function regrant(target: string, grants: readonly HeldGrant[]): Step[] {
   const statements = grants
     .toSorted((left, right) => Number(left.privilege === OWNERSHIP) - Number(right.privilege === OWNERSHIP))
     .map(({ privilege, to, grantee, option }) =>
       clauses(
-        `GRANT ${privilege} ON ${target} TO ${to} ${to === "ROLE" ? expectedName(world, "role", grantee) : grantee}`,
+        `GRANT ${privilege} ON ${target} TO ${to} ${grantee}`,
         privilege === OWNERSHIP ? "COPY CURRENT GRANTS" : option && "WITH GRANT OPTION",
       ),
     );
@@ -53,5 +54,5 @@ export async function handOverGrants(
   world: World,
 ): Promise<Step[]> {
   const grants = await heldGrants(`${objectType} ${live.name}`, objectId(namespace, live.name), world);
-  return regrant(`${objectType} ${name}`, grants, world);
+  return regrant(`${objectType} ${name}`, grants);
 }

@@ -88,7 +88,12 @@ async function restoreSteps<S extends Relation>(
 ): Promise<Step[]> {
   const { type, viewsOnTop } = parts;
   const { name, desired } = change;
-  const grants = note.grants ?? [];
+  // A role may have been renamed since an interrupted run wrote the note.
+  const grants = (note.grants ?? []).map((grant) =>
+    isFresh || grant.to !== "ROLE"
+      ? grant
+      : { ...grant, grantee: world.renames.follow("role", grant.grantee) },
+  );
   const orTolerant = (isStrict: boolean, steps: Step[]): Step[] => (isStrict ? steps : tolerant(steps));
   const warehouses = (note.warehouses ?? []).map((warehouse) =>
     isFresh ? warehouse : world.renames.follow("warehouse", warehouse),
@@ -99,7 +104,6 @@ async function restoreSteps<S extends Relation>(
       regrant(
         `${type.grantedAs} ${name}`,
         grants.filter(({ privilege }) => privilege !== OWNERSHIP),
-        world,
       ),
     ),
     ...orTolerant(
@@ -115,7 +119,6 @@ async function restoreSteps<S extends Relation>(
       regrant(
         `${type.ownedAs} ${name}`,
         grants.filter(({ privilege }) => privilege === OWNERSHIP),
-        world,
       ),
     ),
   ];
