@@ -39,6 +39,11 @@ function revoke({ role, on }: Link, privileges: readonly string[], only?: "GRANT
   return [{ sql, hazards: only ? [] : [hazard("downtime", `${role} loses ${list} on ${on}.`)] }];
 }
 
+/** Another Grant or a future grant may do part of the work first, and the statement must stay as it was previewed. */
+function allIfAny(privileges: string[], isNeeded: (privilege: string) => boolean | undefined): string[] {
+  return privileges.some(isNeeded) ? privileges : [];
+}
+
 /** Takes back what `before` gave, but for what some resource of the program declares. */
 function withdraw(link: Link & Partial<GrantSpec>, before: GrantSpec, held: Held, world: World): Step[] {
   const declared = spellingsOf(parseTarget(link.on)).flatMap(
@@ -46,16 +51,25 @@ function withdraw(link: Link & Partial<GrantSpec>, before: GrantSpec, held: Held
   );
   const declaring = (privilege: string): Partial<GrantSpec>[] =>
     [link, ...declared].filter(({ privileges }) => privileges?.includes(privilege));
-  const unwanted = before.privileges.filter((each) => each in held && declaring(each).length === 0);
+  const unwanted = before.privileges.filter((each) => declaring(each).length === 0);
   const overGranted = before.privileges.filter(
     (each) =>
       before.withGrantOption &&
-      held[each] &&
       !unwanted.includes(each) &&
       // One that says false revokes the option itself.
       declaring(each).every(({ withGrantOption }) => withGrantOption === undefined),
   );
-  return [...revoke(link, unwanted), ...revoke(link, overGranted, "GRANT OPTION FOR")];
+  return [
+    ...revoke(
+      link,
+      allIfAny(unwanted, (each) => each in held),
+    ),
+    ...revoke(
+      link,
+      allIfAny(overGranted, (each) => held[each]),
+      "GRANT OPTION FOR",
+    ),
+  ];
 }
 
 /** A grant has no row of its own: `row` has all that the role holds on the object. */
@@ -91,7 +105,11 @@ export const grant: Kind<GrantSpec> = {
   alter({ previous, desired, live }, world) {
     const held = heldIn(live);
     const { privileges, withGrantOption } = desired;
-    const lacking = privileges.filter((each) => !(each in held) || (withGrantOption && !held[each]));
+    const lacks = (each: string): boolean | undefined => !(each in held) || (withGrantOption && !held[each]);
+    const lacking = allIfAny(
+      privileges.filter((each) => lacks(each) || !previous?.privileges.includes(each)),
+      lacks,
+    );
     const overGranted = privileges.filter((each) => withGrantOption === false && held[each]);
     // Granting comes last: after a failure, the state would not know of the new privileges.
     return [

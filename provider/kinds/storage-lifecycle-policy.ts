@@ -122,7 +122,7 @@ async function refuseWhileAttached({ live, desired }: PolicyChange, world: World
   throw new Refusal({ code: "cannot-change", message });
 }
 
-function restoreGrants({ name }: PolicyChange, grants: readonly HeldGrant[], world: World): Step[] {
+function restoreGrants({ name }: PolicyChange, grants: readonly HeldGrant[]): Step[] {
   return regrant(`${OBJECT_TYPE} ${name}`, grants);
 }
 
@@ -184,12 +184,12 @@ export const storageLifecyclePolicy: Kind<StorageLifecyclePolicySpec> = {
     const noted = grants.length > 0 ? { ...whole, comment: withNote(whole.comment, { grants }) } : whole;
     return [
       { sql: `CREATE OR REPLACE ${definition(noted)}`, achieves: "definition" },
-      ...restoreGrants(change, grants, world),
+      ...restoreGrants(change, grants),
       ...(grants.length > 0 ? setComment(`ALTER ${OBJECT_TYPE} ${name}`, properties, whole.comment) : []),
     ];
   },
 
-  alter(change, world) {
+  alter(change) {
     const { name, desired, live, changed } = change;
     const alter = `ALTER ${OBJECT_TYPE} ${name}`;
     const { comment: text, note } = splitNote(live.row.comment);
@@ -201,7 +201,7 @@ export const storageLifecyclePolicy: Kind<StorageLifecyclePolicySpec> = {
       ? [{ sql: `${alter} SET BODY -> ${desired.body}`, hazards: bodyHazards(change) }]
       : [];
     return [
-      ...(note ? tolerant(restoreGrants(change, note.grants ?? [], world)) : []),
+      ...(note ? tolerant(restoreGrants(change, note.grants ?? [])) : []),
       ...(note ? setComment(alter, properties, text) : []),
       ...setting("archiveTier"),
       // The policy may run between two statements, so the one that keeps more rows goes first.

@@ -229,6 +229,12 @@ describe("grants follow", () => {
 });
 
 describe("a future grant", () => {
+  it("does not change the statement that was previewed for a table's own grant", async () => {
+    const future = grant({ future: "TABLES", in: SCHEMA }, ["SELECT"]);
+    const account = await deployed({ ...withReader, future, write: grant(ORDERS, ["SELECT", "INSERT"]) });
+    expect(account.writes()).toContain(`GRANT INSERT, SELECT ON ${ORDERS} TO ROLE READER`);
+  });
+
   it.each([SCHEMA, "SHOP"])(
     "in %s covers the tables of the same run, and does not hold up a destroy",
     async (container) => {
