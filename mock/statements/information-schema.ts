@@ -25,7 +25,15 @@ function subject<E extends Entity>(ctx: Context, name = "", domain = ""): E {
 }
 
 function policyReferences(ctx: Context, args: Arguments): Partial<Row>[] {
-  const relation = subject<Relation>(ctx, args.REF_ENTITY_NAME, args.REF_ENTITY_DOMAIN);
+  if (args.POLICY_NAME === undefined)
+    return policiesOn(ctx, subject<Relation>(ctx, args.REF_ENTITY_NAME, args.REF_ENTITY_DOMAIN));
+  const path = parsePath(args.POLICY_NAME).join("\0");
+  return inScope<Relation>(ctx, "TABLE", { level: "ACCOUNT", path: [] }, () => true)
+    .flatMap((relation) => policiesOn(ctx, relation))
+    .filter((row) => [row.POLICY_DB, row.POLICY_SCHEMA, row.POLICY_NAME].join("\0") === path);
+}
+
+function policiesOn(ctx: Context, relation: Relation): Partial<Row>[] {
   const [REF_DATABASE_NAME, REF_SCHEMA_NAME, REF_ENTITY_NAME] = ctx.catalog.pathOf(relation);
   return (relation.policies ?? []).flatMap((use) => {
     const policy = ctx.catalog.get(use.policy);

@@ -4,6 +4,7 @@ import {
   clusteringCase,
   commentCase,
   joinPolicyCase,
+  lifecycleCases,
   policyCases,
   renameCases,
   retentionCases,
@@ -54,6 +55,7 @@ runCases({
     commentCase(DYNAMIC),
     ...retentionCases(DYNAMIC),
     ...policyCases(DYNAMIC),
+    ...lifecycleCases(DYNAMIC, {}, ["recomputes"]),
     ...searchCases(DYNAMIC),
   ],
 });
@@ -105,6 +107,7 @@ runCases({
     },
     ...policyCases("ALTER TABLE", { columns }),
     joinPolicyCase,
+    ...lifecycleCases("ALTER TABLE", STATIC),
     ...searchCases("ALTER TABLE"),
   ],
 });

@@ -39,6 +39,15 @@ export const serving = {
 /** Policies that another team owns. */
 export const GOVERNANCE = [
   "CREATE DATABASE GOV",
+  ...Object.entries({
+    EXPIRE: "",
+    COOL_90: "ARCHIVE_TIER = COOL ARCHIVE_FOR_DAYS = 90",
+    COOL_365: "ARCHIVE_TIER = COOL ARCHIVE_FOR_DAYS = 365",
+    COLD_365: "ARCHIVE_TIER = COLD ARCHIVE_FOR_DAYS = 365",
+  }).map(
+    ([name, archive]) =>
+      `CREATE STORAGE LIFECYCLE POLICY GOV.PUBLIC.${name} AS (n NUMBER) RETURNS BOOLEAN -> n < 0 ${archive}`,
+  ),
   ...["A", "B"].flatMap((suffix) => [
     `CREATE MASKING POLICY GOV.PUBLIC.MASK_${suffix} AS (v VARCHAR) RETURNS VARCHAR -> '***'`,
     `CREATE ROW ACCESS POLICY GOV.PUBLIC.ROWS_${suffix} AS (v VARCHAR) RETURNS BOOLEAN -> TRUE`,

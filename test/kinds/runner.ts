@@ -129,6 +129,7 @@ export function runCases({ kind: kindName, around, config, setUp = [], base, dro
       const readBack = keys.filter(
         (key) =>
           !identityKeys(kind).includes(key) &&
+          kind.properties[key].unreadable !== "at all" &&
           !["creation", "trigger", "setting"].includes(kind.properties[key].change),
       );
       const drifting = cases.filter(({ drift }) => drift).map((testCase) => editedKeys(testCase)[0]);

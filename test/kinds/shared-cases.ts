@@ -71,6 +71,22 @@ export const joinPolicyCase: Case = {
   drift: ["ALTER TABLE $ UNSET JOIN POLICY"],
 };
 
+/** `detaching` holds the hazards of taking a policy off. */
+export const lifecycleCases = (alter, base = {}, detaching: string[] = []): Case[] => {
+  const use = (name) => ({ ...base, storageLifecyclePolicy: { name: `gov.public.${name}`, on: ["id"] } });
+  const add = (name) => `${alter} $ ADD STORAGE LIFECYCLE POLICY GOV.PUBLIC.${name} ON (ID)`;
+  const drop = `${alter} $ DROP STORAGE LIFECYCLE POLICY`;
+  return [
+    { from: base, to: use("cool_90"), sql: [add("COOL_90")], drift: [drop] },
+    { from: use("cool_90"), to: use("cool_365"), sql: [drop, add("COOL_365")], hazards: detaching },
+    { from: use("cool_365"), to: use("cool_90"), refused: "data-loss" },
+    { from: use("cool_365"), to: use("cold_365"), refused: "cannot-change" },
+    { from: base, to: use("expire"), refused: "data-loss" },
+    { from: base, to: use("unseen"), refused: "data-loss" },
+    { from: base, to: { ...use("expire"), allowDataLoss: true }, hazards: ["loses-data"] },
+  ];
+};
+
 export const searchCases = (alter): Case[] => [
   {
     to: { searchOptimization: true },

@@ -20,9 +20,14 @@ const SCHEMA_LISTINGS = [
   "ALERTS",
   "COLUMNS",
 ];
+const HYBRID_LISTINGS = ["INDEXES", "PRIMARY KEYS", "UNIQUE KEYS", "IMPORTED KEYS"];
 
 function stable(row: Row): Row {
   const kept: Row = Object.fromEntries(Object.entries(row).filter(([column]) => !VOLATILE.test(column)));
+  // Names that Snowflake makes up depend on history.
+  for (const column of ["name", "constraint_name", "fk_name", "pk_name"])
+    if (/^SYS_(INDEX|CONSTRAINT)_/.test(String(row[column]))) kept[column] = "generated";
+  for (const column of ["body", "CHECK_CLAUSE"]) if (row[column]) kept[column] = sqlKey(String(row[column]));
   if (row.text) kept.text = sqlKey(splitDefinition(String(row.text))?.query ?? "");
   if (row.tables) kept.tables = String(row.tables).split(/, ?/).sort();
   if (row.allowed_accounts) kept.allowed_accounts = String(row.allowed_accounts).split(/, ?/).sort();
@@ -77,10 +82,15 @@ export async function snapshot(execute: Execute): Promise<Record<string, Row[]>>
       `SHOW SCHEMAS IN DATABASE ${database}`,
       ({ name }) => name !== "INFORMATION_SCHEMA",
     );
+    await take(`SELECT * FROM ${database}.INFORMATION_SCHEMA.CHECK_CONSTRAINTS`);
     for (const schema of schemas.map(nameOf)) {
       const [tables = [], , , views = [], , tasks = []] = await Promise.all(
         SCHEMA_LISTINGS.map((objects) => take(`SHOW ${objects} IN SCHEMA ${schema}`)),
       );
+      if (tables.some((row) => row.is_hybrid === "Y"))
+        for (const objects of HYBRID_LISTINGS) await take(`SHOW ${objects} IN SCHEMA ${schema}`);
+      for (const policy of await take(`SHOW STORAGE LIFECYCLE POLICIES IN SCHEMA ${schema}`))
+        await take(`DESCRIBE STORAGE LIFECYCLE POLICY ${nameOf(policy)}`);
       for (const task of tasks)
         await take(`SHOW PARAMETERS IN TASK ${nameOf(task)}`, ({ level }) => level === "TASK");
       for (const table of tables.filter((row) => row.search_optimization === "ON"))

@@ -2,11 +2,20 @@ import { describeProblem } from "../problems";
 import { Program } from "../program";
 import { accessRules } from "./access";
 import { monitorRules } from "./monitors";
+import { hybridTableRules } from "./hybrid-tables";
+import { lifecyclePolicyRules } from "./lifecycle-policies";
 import { objectRules } from "./objects";
 import { replicationRules } from "./replication";
 import type { Rule, RuleContext, RuleEntry } from "./rule";
 
-export const RULES: readonly Rule[] = [...objectRules, ...accessRules, ...monitorRules, ...replicationRules];
+export const RULES: readonly Rule[] = [
+  ...objectRules,
+  ...hybridTableRules,
+  ...lifecyclePolicyRules,
+  ...accessRules,
+  ...monitorRules,
+  ...replicationRules,
+];
 
 export interface Finding {
   code: string;
