@@ -57,7 +57,7 @@ const use = (name) => ({ storageLifecyclePolicy: { name, on: ["id"] } });
 const policy = (values = {}) => ({ kind: "StorageLifecyclePolicy", ...base, ...values });
 const derived = { name: "kept", schema: SCHEMA, warehouse: "batch", query: ORDERS_QUERY };
 const TABLES = [
-  { ...ground.orders, name: "kept" },
+  { ...ground.orders, name: "kept", warehouse: "batch" },
   { kind: "DynamicTable", ...derived, targetLag: "1 hour" },
   { kind: "InteractiveTable", ...derived, clusterBy: ["id"] },
 ];

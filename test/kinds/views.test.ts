@@ -6,7 +6,7 @@ import { commentCase, policyCases, renameCases, setting } from "./shared-cases";
 
 const ALTER = "ALTER VIEW";
 const VIEW = `${SCHEMA}.RECENT`;
-const base = { name: "recent", schema: SCHEMA, query: ORDERS_QUERY };
+const base = { name: "recent", schema: SCHEMA, warehouse: "night", query: ORDERS_QUERY };
 const program = (values = {}) => ({ ...ground, recent: { kind: "View", ...base, ...values } });
 const narrower = { query: `${ORDERS_QUERY} WHERE paid > 0` };
 
