@@ -25,6 +25,7 @@ import {
   integer,
   listOf,
   parsedText,
+  readNumber,
   readWith,
   reference,
   referenceSet,
@@ -37,7 +38,10 @@ function ascending(numbers: readonly number[]): number[] {
   return [...new Set(numbers)].sort((left, right) => left - right);
 }
 
-const percent: Value<number> = { ...integer(1, 1_000_000), read: readWith(Number.parseFloat) };
+const percent: Value<number> = {
+  ...integer(1, 1_000_000),
+  read: (cell) => readNumber(String(cell ?? "").replace("%", "")),
+};
 const percents = listOf(percent.schema);
 const minute: Value<string> = {
   schema: parsedText(parseMinute),

@@ -120,3 +120,17 @@ export function nameUses(tokens: readonly Token[], schema: string): NameUse[] {
   }
   return uses;
 }
+
+const BEFORE_WRITTEN = /(^| )(UPDATE|DELETE FROM|(INSERT|MERGE) INTO|TRUNCATE( TABLE)?)$/;
+
+/** The tables whose rows a body changes, other than by INSERT OVERWRITE. */
+export function writtenTables(tokens: readonly Token[], schema: string): string[] {
+  return tokens.flatMap((_, index) => {
+    const lead = tokens.slice(Math.max(0, index - 2), index);
+    const isTarget =
+      lead.length > 0 &&
+      BEFORE_WRITTEN.test(lead.map(({ type, key }) => (type === "word" ? key : "?")).join(" "));
+    const name = isTarget ? dottedName(tokens, index) : undefined;
+    return name ? [resolveName(name.parts, schema)] : [];
+  });
+}

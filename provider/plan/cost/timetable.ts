@@ -1,13 +1,12 @@
 // When schedules fire within a period that stands for any other, and that repeats.
 import { cronTimes } from "../../sql/schedules";
 import { parseSeconds } from "../../sql/durations";
+import { remembered, TYPICAL_YEAR, zoneOffset } from "../../sql/time-zones";
 import { HOUR } from "./rates";
 
 const DAY = 24 * HOUR;
 const WEEK_DAYS = 7;
 const YEAR_DAYS = 365;
-/** The first day of a year that is not a leap year. */
-const START = Date.UTC(2029, 0, 1);
 const MOST_FIRINGS = 100_000;
 
 interface Pattern {
@@ -22,27 +21,16 @@ export interface Timetable<Task> {
   firings: { at: number; task: Task }[];
 }
 
-function remembered<T>(compute: (key: string) => T): (key: string) => T {
-  const known = new Map<string, T>();
-  return (key) => known.get(key) ?? (known.set(key, compute(key)).get(key) as T);
-}
-
-function firstFiring(schedule: string): number {
-  return (cronTimes(schedule, new Date(START))?.next().getTime() ?? START) / 1000;
-}
-
 /** Seconds ahead of UTC as the period starts. Only the difference between zones matters, so it is held all year. */
-const zoneOffset = remembered(
-  (zone) => firstFiring("USING CRON 0 0 3 1 * UTC") - firstFiring(`USING CRON 0 0 3 1 * ${zone}`),
-);
+const offsetOf = remembered((zone) => zoneOffset(zone, TYPICAL_YEAR) / 1000);
 
 /** The library is slow for each firing, so it is asked only for the days, and once for all who share them. */
 const matchingDays = remembered((dayFields) => {
-  const midnights = cronTimes(`USING CRON 0 0 ${dayFields} UTC`, new Date(START - 1000));
+  const midnights = cronTimes(`USING CRON 0 0 ${dayFields} UTC`, new Date(TYPICAL_YEAR - 1000));
   const lastDay = dayFields.startsWith("* * ") && !dayFields.includes("L") ? WEEK_DAYS : YEAR_DAYS;
   const days: number[] = [];
   for (;;) {
-    const day = ((midnights?.next().getTime() ?? Infinity) - START) / 1000 / DAY;
+    const day = ((midnights?.next().getTime() ?? Infinity) - TYPICAL_YEAR) / 1000 / DAY;
     if (day >= lastDay) break;
     days.push(day);
   }
@@ -61,7 +49,7 @@ const patternOf = remembered((schedule): Pattern => {
   }
   const words = schedule.split(" ");
   const matching = matchingDays(words.slice(4, 7).join(" "));
-  const offset = zoneOffset(words[7] as string);
+  const offset = offsetOf(words[7] as string);
   const ofDay = fields.hour.values.flatMap((hour) =>
     fields.minute.values.map((minute) => hour * HOUR + minute * 60),
   );

@@ -1,15 +1,28 @@
+import { someOf } from "../../kinds/shared/containers";
 import { describeProblem } from "../problems";
 import { Program } from "../program";
 import { accessRules } from "./access";
+import { accountRules } from "./account";
+import { materializedViewRules } from "./materialized-views";
 import { monitorRules } from "./monitors";
 import { hybridTableRules } from "./hybrid-tables";
 import { lifecyclePolicyRules } from "./lifecycle-policies";
 import { objectRules } from "./objects";
+import { pipelineRules } from "./pipelines";
 import { replicationRules } from "./replication";
 import type { Rule, RuleContext, RuleEntry } from "./rule";
+import { scalingRules } from "./scaling";
+import { taskRules } from "./tasks";
+import { warehouseRules } from "./warehouses";
 
 export const RULES: readonly Rule[] = [
   ...objectRules,
+  ...warehouseRules,
+  ...scalingRules,
+  ...pipelineRules,
+  ...materializedViewRules,
+  ...taskRules,
+  ...accountRules,
   ...hybridTableRules,
   ...lifecyclePolicyRules,
   ...accessRules,
@@ -31,13 +44,23 @@ export function programOf(entries: readonly RuleEntry[]): Program<RuleEntry> {
   return program;
 }
 
+/** How many violations of one rule are spelled out. The rest are named in one more line. */
+const SPELLED_OUT = { error: 10, warning: 2 };
+
+function findingsOf({ code, severity, check }: Rule, context: RuleContext): Finding[] {
+  const violations = [...check(context)];
+  const rest = violations.length > SPELLED_OUT[severity] + 1 ? violations.splice(SPELLED_OUT[severity]) : [];
+  const findings = violations.map(({ entry, ...violation }) => {
+    return { code, severity, entry, text: `${entry.label}: ${describeProblem({ code, ...violation })}` };
+  });
+  if (!rest[0]) return findings;
+  const message = `The same goes for ${someOf([...new Set(rest.map(({ entry }) => entry.label))])}.`;
+  return [...findings, { code, severity, entry: rest[0].entry, text: describeProblem({ code, message }) }];
+}
+
 export function checkRules(context: RuleContext): Finding[] {
   const active = RULES.filter(
     ({ code, severity }) => severity === "error" || !context.settings.silence.includes(code),
   );
-  return active.flatMap(({ code, severity, check }) =>
-    Array.from(check(context), ({ entry, ...violation }) => {
-      return { code, severity, entry, text: `${entry.label}: ${describeProblem({ code, ...violation })}` };
-    }),
-  );
+  return active.flatMap((rule) => findingsOf(rule, context));
 }
