@@ -120,12 +120,21 @@ function protection({ protect, state }: SavedResource): Problem[] {
 }
 
 /** The engine asks a provider nothing about a delete in a preview, so these are planned here. */
-export function plannedDeletes(removed: SavedResource[], run: Run, key: string): Promise<DigestedChange[]> {
+export function plannedDeletes(
+  removed: SavedResource[],
+  stack: Stack,
+  run: Run,
+  key: string,
+): Promise<DigestedChange[]> {
   const urns = new Set(removed.map(({ urn }) => urn));
   const dropped = removed.flatMap(({ state, retainOnDelete }) => (state && !retainOnDelete ? state : []));
+  // A link that stays but now joins other objects has let go of the old ones by then.
+  const moved = stack.resources
+    .flatMap(({ urn, state }) => (state && !urns.has(urn) ? state : []))
+    .filter(({ kind, spec }) => kind.linkedBy && !run.program.get(idOf(kind, spec)));
   const world = {
     ...run.world(false),
-    alsoDropped: new Set(dropped.map(({ kind, spec }) => idOf(kind, spec))),
+    alsoDropped: new Set([...dropped, ...moved].map(({ kind, spec }) => idOf(kind, spec))),
   };
   const planOne = async (resource: SavedResource): Promise<DigestedChange> => {
     const { state, retainOnDelete, external, deletedWith = "" } = resource;

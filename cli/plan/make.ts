@@ -48,7 +48,7 @@ export async function assemblePlan(
 ): Promise<MadePlan> {
   catchUp(run, stack, previewed);
   const registered = previewed.steps.flatMap(({ newState }) => newState ?? []);
-  const deletes = await plannedDeletes(removedResources(previewed, stack), run, key);
+  const deletes = await plannedDeletes(removedResources(previewed, stack), stack, run, key);
   const digested = [
     ...inDependencyOrder(declaredChanges(previewed, stack, key), registered),
     ...inDependencyOrder(deletes, stack.resources).reverse(),

@@ -2,12 +2,12 @@ import { expect, it, onTestFinished } from "vitest";
 import { startAccount } from "../support/account";
 import { createProject, describeWithEngine, succeeded } from "../support/engine";
 
-const program = (roleName) => `
+const program = (roleName, pulumiName = "reader") => `
   const db = new sf.Database("shop");
   const schema = new sf.Schema("serving", { database: db });
   const orders = new sf.Table("orders", { schema, columns: [{ name: "id", type: "NUMBER" }] });
   const api = new sf.InteractiveWarehouse("api");
-  const role = new sf.Role("reader", { name: "${roleName}" });
+  const role = new sf.Role("${pulumiName}", { name: "${roleName}" });
   new sf.RoleGrant("admins", { role, to: "SYSADMIN" });
   new sf.Grant("database", { role, privileges: ["USAGE"], on: db });
   new sf.Grant("schema", { role, privileges: ["USAGE"], on: pulumi.output(schema) });
@@ -17,23 +17,32 @@ const program = (roleName) => `
   new sf.Grant("attach", { role, privileges: ["manage attached tables"], on: api });`;
 
 describeWithEngine("grants in a program", () => {
-  it("take any resource as their object, and follow a renamed role", { timeout: 120_000 }, async () => {
-    const account = await startAccount();
-    const project = await createProject({ mock: account.mock, program: program("reader") });
-    onTestFinished(() => project.remove());
-    succeeded(await project.pulumi(["up", "--yes", "--skip-preview"]));
-    account.mock.clearLog();
-    project.write(program("viewer"));
-    succeeded(await project.pulumi(["up", "--yes", "--skip-preview", "--refresh"]));
-    expect(account.writes()).toEqual(["ALTER ROLE READER RENAME TO VIEWER"]);
-    const rows = await account.mock.execute("SHOW GRANTS TO ROLE VIEWER");
-    expect(rows.map((row) => `${row.privilege} ${row.name}`).sort()).toEqual([
-      "INSERT SHOP.SERVING.ORDERS",
-      "MANAGE ATTACHED TABLES API",
-      "REFERENCES SHOP.SERVING.ORDERS",
-      "SELECT SHOP.SERVING.ORDERS",
-      "USAGE SHOP",
-      "USAGE SHOP.SERVING",
-    ]);
-  });
+  it(
+    "take any resource as their object, follow a renamed role, and move to a new one",
+    { timeout: 240_000 },
+    async () => {
+      const account = await startAccount();
+      const project = await createProject({ mock: account.mock, program: program("reader") });
+      onTestFinished(() => project.remove());
+      succeeded(await project.pulumi(["up", "--yes", "--skip-preview"]));
+      account.mock.clearLog();
+      project.write(program("viewer"));
+      succeeded(await project.pulumi(["up", "--yes", "--skip-preview", "--refresh"]));
+      expect(account.writes()).toEqual(["ALTER ROLE READER RENAME TO VIEWER"]);
+      const rows = await account.mock.execute("SHOW GRANTS TO ROLE VIEWER");
+      expect(rows.map((row) => `${row.privilege} ${row.name}`).sort()).toEqual([
+        "INSERT SHOP.SERVING.ORDERS",
+        "MANAGE ATTACHED TABLES API",
+        "REFERENCES SHOP.SERVING.ORDERS",
+        "SELECT SHOP.SERVING.ORDERS",
+        "USAGE SHOP",
+        "USAGE SHOP.SERVING",
+      ]);
+
+      project.write(program("analyst", "successor"));
+      const plan = JSON.parse((await project.snowplan(["plan", "--format", "json"])).stdout);
+      expect(JSON.stringify(plan)).toContain("DROP ROLE IF EXISTS VIEWER");
+      expect(plan.changes.flatMap(({ refusals }) => refusals)).toEqual([]);
+    },
+  );
 });
