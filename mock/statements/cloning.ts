@@ -31,6 +31,8 @@ function mappedTags(tags: Entity["tags"], mapped: Mapping): Entity["tags"] {
 function detachRelation(copy: Relation, mapped: Mapping): void {
   copy.cloned = copy.reclusterSuspended = true;
   copy.policies = copy.policies.filter(({ kind }) => kind !== LIFECYCLE || copy.refresh);
+  // A materialized view that is cloned with its base table refers to the cloned one, however it names it.
+  if (copy.base) copy.base.id = mapped(copy.base.id);
   for (const use of copy.policies) use.policy = mapped(use.policy);
   for (const column of copy.columns) column.tags &&= mappedTags(column.tags, mapped);
   for (const { references } of copy.constraints) if (references) references.table = mapped(references.table);
@@ -44,7 +46,6 @@ function detachJob(copy: Job, mapped: Mapping): void {
 /** Queries are copied as written, so only their unqualified names move to the clone. */
 function settle(ctx: Context, copy: Relation, isCopy: (relation: Relation) => boolean): void {
   const sources = sourcesOf(ctx, copy);
-  if (copy.base && sources[0] && isCopy(sources[0])) copy.base.id = sources[0].id;
   if (copy.refresh)
     copy.refresh.suspended ??= sources.some((it) => it.refresh && isCopy(it)) ? "UPSTREAM" : "USER";
 }
