@@ -499,6 +499,8 @@ export class Warehouse extends SnowflakeResource {
 export interface DatabaseArgs {
   /** The object's name; by default the Pulumi name with `-` as `_`. Upper-cased unless in double quotes. A new value renames it. */
   name?: pulumi.Input<string>;
+  /** Create it as a zero-copy clone of this one. The objects that come with it are taken over without `adopt`. It matters only at creation. */
+  cloneOf?: pulumi.Input<string>;
   /** No Fail-safe, and at most one day of Time Travel. */
   transient?: pulumi.Input<boolean>;
   /** Days of Time Travel; inherited if left out. Lowering it needs `allowDataLoss`. */
@@ -526,6 +528,8 @@ export interface SchemaArgs {
   name?: pulumi.Input<string>;
   /** The database that holds it. */
   database: pulumi.Input<Database | string>;
+  /** Create it as a zero-copy clone of this one. The objects that come with it are taken over without `adopt`. It matters only at creation. */
+  cloneOf?: pulumi.Input<string>;
   /** Only the schema's owner grants on the objects in it. */
   managedAccess?: pulumi.Input<boolean>;
   /** No Fail-safe, and at most one day of Time Travel. */

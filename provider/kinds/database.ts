@@ -1,20 +1,27 @@
 import { contentsOf, objectId } from "../plan/ids";
 import type { Kind, Properties, SpecOf } from "../plan/kind";
-import { childName, quoteName } from "../sql/identifiers";
+import { storedName } from "../sql/identifiers";
 import { clauses } from "../sql/literals";
+import { cloneOf, cloneStep } from "./shared/cloning";
 import {
   alterContainer,
   containerProperties,
   dropContainer,
   liveContainer,
   schemaContents,
+  schemasOf,
 } from "./shared/containers";
-import { DATABASES, SCHEMAS } from "./shared/listings";
+import { DATABASES } from "./shared/listings";
 import { name } from "./shared/properties";
 import { validateRetention } from "./shared/retention";
 import { createClauses } from "./shared/settings";
+import { reference } from "./shared/values";
 
-const properties = { name, ...containerProperties } satisfies Properties;
+const properties = {
+  name,
+  cloneOf: cloneOf(reference("database", 1, [])),
+  ...containerProperties,
+} satisfies Properties;
 
 export type DatabaseSpec = SpecOf<typeof properties>;
 
@@ -32,16 +39,18 @@ export const database: Kind<DatabaseSpec> = {
     return row && liveContainer(properties, spec.name, row, world, wanted);
   },
 
-  create: (spec) => [
+  create: async (spec, world) => [
     {
       sql: clauses(
         "CREATE",
         spec.transient && "TRANSIENT",
         "DATABASE",
         spec.name,
+        spec.cloneOf && `CLONE ${spec.cloneOf}`,
         createClauses(properties, spec),
       ),
       touches: [contentsOf(spec.name)],
+      ...(spec.cloneOf && (await cloneStep(DATABASES, { name: spec.name, source: spec.cloneOf }, world))),
     },
   ],
 
@@ -49,11 +58,10 @@ export const database: Kind<DatabaseSpec> = {
 
   async drop(spec, live, world) {
     if (world.applying) world.account.forget([contentsOf(spec.name)]);
-    const schemas = await world.account.list(SCHEMAS, spec.name);
-    const contents = schemas.map(async (row) => {
-      const schema = childName(spec.name, quoteName(String(row.name)));
-      if (row.name === "INFORMATION_SCHEMA" || world.alsoDropped?.has(objectId("schema", schema))) return [];
-      return row.name === "PUBLIC" ? schemaContents(schema, world) : [schema];
+    const schemas = await schemasOf(spec.name, world.account);
+    const contents = schemas.map(async (schema) => {
+      if (world.alsoDropped?.has(objectId("schema", schema))) return [];
+      return storedName(schema) === "PUBLIC" ? schemaContents(schema, world) : [schema];
     });
     return dropContainer("DATABASE", live.name, (await Promise.all(contents)).flat());
   },

@@ -1,6 +1,7 @@
 import { fullName, type Kind, type Live, type Properties, type SpecOf } from "../plan/kind";
 import { hazard } from "../plan/steps";
 import { clauses } from "../sql/literals";
+import { followClonedBase } from "./shared/cloning";
 import { alterClustering, clusterBy, clusterClause } from "./shared/clustering";
 import { computeWarehouse } from "./shared/compute";
 import {
@@ -111,6 +112,7 @@ export const materializedView: Kind<MaterializedViewSpec> = {
     if (row.invalid !== undefined) setValue(live, "suspended", isSuspended);
     if (isYes(row.invalid) && !isSuspended)
       live.fault = clauses(`${INVALID}.`, String(row.invalid_reason ?? ""));
+    followClonedBase(live, spec);
     await readPolicies(MATERIALIZED_VIEW, live, spec, world, wanted);
     return live;
   },

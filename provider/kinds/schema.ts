@@ -1,8 +1,9 @@
-import { objectId } from "../plan/ids";
+import { contentsOf, objectId } from "../plan/ids";
 import { fullName, type Kind, type Properties, type SpecOf } from "../plan/kind";
 import { conflictIf } from "../plan/problems";
 import type { Row, World } from "../plan/world";
 import { clauses } from "../sql/literals";
+import { cloneOf, cloneStep } from "./shared/cloning";
 import {
   alterContainer,
   containerProperties,
@@ -19,6 +20,7 @@ import { flag, reference } from "./shared/values";
 const properties = {
   name,
   database: { ...reference("database", 1, ["Database"]), doc: "The database that holds it.", required: true },
+  cloneOf: cloneOf(reference("schema", 2, [])),
   managedAccess: { ...flag, doc: "Only the schema's owner grants on the objects in it.", fresh: false },
   ...containerProperties,
 } satisfies Properties;
@@ -60,16 +62,20 @@ export const schema: Kind<SchemaSpec> = {
     return live;
   },
 
-  create(spec) {
+  async create(spec, world) {
     const qualified = fullName(schema, spec);
     const sql = clauses(
       "CREATE",
       spec.transient && "TRANSIENT",
       `SCHEMA ${qualified}`,
+      // Snowflake refuses to clone a schema with its hybrid tables.
+      spec.cloneOf && `CLONE ${spec.cloneOf} IGNORE HYBRID TABLES`,
       spec.managedAccess && "WITH MANAGED ACCESS",
       createClauses(properties, spec),
     );
-    return [{ sql, createsEmpty: qualified }];
+    if (!spec.cloneOf) return [{ sql, createsEmpty: qualified }];
+    const clone = await cloneStep(SCHEMAS, { name: qualified, source: spec.cloneOf }, world);
+    return [{ sql, touches: [contentsOf(qualified)], ...clone }];
   },
 
   async alter(change, world) {

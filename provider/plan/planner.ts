@@ -1,4 +1,5 @@
 // Turns a resource's two states and the live object into a plan. Preview and apply both come through here.
+import { asCloned, originOf, withComingClone } from "./clones";
 import { changedProperties, HEALTH, wholeSpec } from "./compare";
 import { contentsOf, objectId } from "./ids";
 import {
@@ -189,7 +190,9 @@ async function draftCreate(
   adopting = mayAdopt(kind, desired, world),
 ): Promise<Draft> {
   const name = fullName(kind, desired);
-  const live = await kind.observe(desired, world, adopting ? declaredIn(desired) : (): boolean => false);
+  const clone = await originOf(kind, desired, world);
+  const wanted = adopting || clone ? declaredIn(desired) : (): boolean => false;
+  const live = await kind.observe(desired, world, wanted);
   if (!live || live.uncertain) {
     await refuseOccupant(kind, name, world);
     const [first, ...rest] = await kind.create(desired, world);
@@ -197,14 +200,16 @@ async function draftCreate(
     const steps = first ? [isMarked ? first : { ...first, achieves: "definition" as const }, ...rest] : [];
     return { action: "create", steps };
   }
-  if (!adopting) {
+  if (!adopting && !clone) {
     const rebuild = kind.rebuild ? " To rebuild it, change rebuildOn: --replace cannot do that safely." : "";
     throw alreadyExists(
       name,
       `or use Pulumi's aliases if only the resource's Pulumi name changed.${rebuild}`,
     );
   }
-  const draft = await draftChange(kind, compare(kind, undefined, desired, live, world), world);
+  const previous = clone && asCloned(kind, desired, live, clone);
+  const draft = await draftChange(kind, compare(kind, previous, desired, live, world), world);
+  if (clone) return { ...draft, action: "adopt" };
   if (kind.adoptsSilently) return { ...draft, action: "create" };
   return {
     ...draft,
@@ -251,7 +256,9 @@ async function draftRelink(
 }
 
 export function planCreate(kind: Kind, desired: Spec, world: World): Promise<Plan> {
-  return finish("create", desired, world, () => draftCreate(kind, desired, world));
+  return finish("create", desired, world, async () =>
+    draftCreate(kind, desired, await withComingClone(kind, desired, world)),
+  );
 }
 
 export function planUpdate(kind: Kind, deployed: Deployed, desired: Spec, world: World): Promise<Plan> {

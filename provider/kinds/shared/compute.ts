@@ -3,6 +3,7 @@ import { objectId } from "../../plan/ids";
 import { Refusal } from "../../plan/problems";
 import type { World } from "../../plan/world";
 import { quoteName } from "../../sql/identifiers";
+import { clauses } from "../../sql/literals";
 import { WAREHOUSES } from "./listings";
 import { isYes } from "./values";
 
@@ -17,8 +18,8 @@ export async function refuseInteractive(
   throw new Refusal({ code: "interactive-compute", property, message });
 }
 
-function noWarehouse(purpose: string): Refusal {
-  const message = `${purpose} needs a standard warehouse. Set warehouse on the resource, or snowflake:warehouse for the connection.`;
+function noWarehouse(purpose: string, condition?: string): Refusal {
+  const message = `${clauses(purpose, "needs a standard warehouse", condition)}. Set warehouse on the resource, or snowflake:warehouse for the connection.`;
   return new Refusal({ code: "no-warehouse", property: "warehouse", message });
 }
 
@@ -54,6 +55,6 @@ export async function existingWarehouse(
     ...rows.filter((row) => isYes(row.is_default)).map((row) => quoteName(String(row.name))),
   ];
   const warehouse = candidates.map((name) => nameOf.get(name ?? "")).find((name) => name !== undefined);
-  if (!warehouse) throw noWarehouse(purpose);
+  if (!warehouse) throw noWarehouse(purpose, "that exists already");
   return warehouse;
 }

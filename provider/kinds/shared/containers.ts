@@ -2,9 +2,9 @@
 import { contentsOf, objectId } from "../../plan/ids";
 import { type Change, type Kind, type Live, nameInRow, type Properties, type Wanted } from "../../plan/kind";
 import { hazard, type Step } from "../../plan/steps";
-import type { Listing, Row, World } from "../../plan/world";
+import type { Account, Listing, Row, World } from "../../plan/world";
 import { childName, quoteName } from "../../sql/identifiers";
-import { ALERTS, LIFECYCLE_POLICIES, TABLES, TASKS, VIEWS } from "./listings";
+import { ALERTS, LIFECYCLE_POLICIES, SCHEMAS, TABLES, TASKS, VIEWS } from "./listings";
 import { adopt, allowDataLoss, comment, transient } from "./properties";
 import { dataRetentionTimeInDays, markInheritedRetention, retentionHazards } from "./retention";
 import { alterSettings, liveFromRow, setValue } from "./settings";
@@ -12,7 +12,7 @@ import { alterSettings, liveFromRow, setValue } from "./settings";
 const UNSUPPORTED_FEATURE = "000002";
 const NAMED_IN_MESSAGE = 5;
 
-const CONTENTS: Listing[] = [
+export const CONTENTS: Listing[] = [
   TABLES,
   VIEWS,
   TASKS,
@@ -77,15 +77,25 @@ export async function alterContainer(
   return steps.map((step) => ({ ...step, touches }));
 }
 
+/** An account cannot hold what its edition lacks. */
+export function listIfSupported(account: Account, listing: Listing, scope: string): Promise<Row[]> {
+  return account.list(listing, scope).catch((error: unknown) => {
+    if ((error as { code?: unknown }).code === UNSUPPORTED_FEATURE) return [];
+    throw error;
+  });
+}
+
+/** Fully qualified, and without the one that Snowflake owns. */
+export async function schemasOf(database: string, account: Account): Promise<string[]> {
+  const rows = (await account.list(SCHEMAS, database)).filter((row) => row.name !== "INFORMATION_SCHEMA");
+  return rows.map((row) => childName(database, quoteName(String(row.name))));
+}
+
 export async function schemaContents(schema: string, world: World): Promise<string[]> {
   if (world.applying) world.account.forget([contentsOf(schema)]);
   const found = await Promise.all(
     CONTENTS.map(async (listing) => {
-      const rows = await world.account.list(listing, schema).catch((error: unknown) => {
-        // An account cannot hold what its edition lacks.
-        if ((error as { code?: unknown }).code === UNSUPPORTED_FEATURE) return [];
-        throw error;
-      });
+      const rows = await listIfSupported(world.account, listing, schema);
       const names = rows.map((row) =>
         row.database_name ? nameInRow(row) : childName(schema, quoteName(String(row.name))),
       );
