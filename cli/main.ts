@@ -76,6 +76,27 @@ program
   .action((options) => (require("./drift/command") as typeof import("./drift/command")).drift(options));
 
 program
+  .command("import")
+  .summary("write a program for objects that exist")
+  .description(
+    "Reads the chosen objects and writes a TypeScript program that takes them over without any DDL. " +
+      "It changes nothing, and lists what the program does not express.",
+  )
+  .option("--database <names...>", "databases, with all their schemas")
+  .option("--schema <names...>", "schemas, as DATABASE.SCHEMA, with all they hold")
+  .option("--warehouse <names...>", "warehouses, with their attached tables and fallback")
+  .option("--role <names...>", "roles, with their grants")
+  .option("--resource-monitor <names...>", "resource monitors")
+  .option("--integration <names...>", "email notification integrations")
+  .option("--replication-group <names...>", "replication groups")
+  .option("--all", "everything that the role sees, except what Snowflake or a share provides")
+  .option("--policies", "also read the policies on tables and views, which runs a warehouse")
+  .option("-o, --out <file>", "write to this file instead of stdout")
+  .option("--force", "overwrite that file")
+  .option("-s, --stack <name>", "connect as this stack does, instead of by the environment alone")
+  .action((options) => (require("./import") as typeof import("./import")).run(options));
+
+program
   .command("destroy")
   .summary("tear down a stack")
   .description("Shows the teardown of a stack, asks, and runs it.")

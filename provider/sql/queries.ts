@@ -22,6 +22,15 @@ export function querySources(sql: string, schema: string): string[] {
   return [...new Set(sources.map((use) => use.name))];
 }
 
+/** The names that a statement spells out in all three parts, and where. */
+export function qualifiedNames(sql: string): { name: string; start: number; end: number }[] {
+  const spelledOut = nameUses(sql, "ANY.SCHEMA").filter(({ tokens }) => tokens.length === 5);
+  return spelledOut.map(({ name, tokens }) => {
+    const { start } = tokens[0] as Token;
+    return { name, start, end: start + textOf(sql, tokens).length };
+  });
+}
+
 function replaceNames(sql: string, uses: readonly NameUse[], rename: (name: string) => string): string {
   let result = "";
   let position = 0;
