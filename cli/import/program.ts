@@ -77,7 +77,9 @@ function sqlCode(sql: string, refer: Refer): Code | string {
   let template = "";
   let position = 0;
   for (const { name, start, end } of qualifiedNames(sql)) {
-    const variable = refer(objectId("relation", name));
+    // In FROM"DB".S."T"x, only the quotes keep the words apart.
+    const touchesWord = /[\w$"]/.test(sql.charAt(start - 1) + sql.charAt(end));
+    const variable = !touchesWord && refer(objectId("relation", name));
     if (!variable) continue;
     template += `${templateText(sql.slice(position, start))}\${${variable.source}}`;
     position = end;

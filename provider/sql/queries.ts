@@ -24,7 +24,7 @@ export function querySources(sql: string, schema: string): string[] {
 
 /** The names that a statement spells out in all three parts, and where. */
 export function qualifiedNames(sql: string): { name: string; start: number; end: number }[] {
-  const spelledOut = nameUses(sql, "ANY.SCHEMA").filter(({ tokens }) => tokens.length === 5);
+  const spelledOut = nameUses(tokenize(sql), "ANY.SCHEMA").filter(({ tokens }) => tokens.length === 5);
   return spelledOut.map(({ name, tokens }) => {
     const { start } = tokens[0] as Token;
     return { name, start, end: start + textOf(sql, tokens).length };
