@@ -1,0 +1,4 @@
+name: shop
+description: Dev, staging and prod from one program
+runtime: nodejs
+main: index.ts
