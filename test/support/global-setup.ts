@@ -1,3 +1,4 @@
+import { delimiter } from "node:path";
 import type { TestProject } from "vitest/node";
 import { provideEngine } from "../../tools/engine/engine";
 
@@ -9,7 +10,10 @@ declare module "vitest" {
 
 export default async function setup(project: TestProject) {
   try {
-    project.provide("engine", { folder: await provideEngine() });
+    const folder = await provideEngine();
+    project.provide("engine", { folder });
+    // The examples' tests find it as a user's would.
+    process.env.PATH = [folder, process.env.PATH].join(delimiter);
   } catch (error) {
     const missing = (error as Error).message;
     console.warn(`The end-to-end tests ${process.env.CI ? "will fail" : "are skipped"}: ${missing}`);

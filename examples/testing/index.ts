@@ -1,0 +1,3 @@
+import { declareOrders } from "./orders";
+
+declareOrders({ lag: "5 minutes" });
