@@ -1,3 +1,5 @@
 export { SnowflakeResource } from "./resource";
 export * from "./resources";
-export { type Sql, sql, type SqlValue } from "./sql";
+export { sql } from "./sql";
+// Apart, because the TypeScript that Pulumi falls back on cannot read `type` inside the braces.
+export type { Sql, SqlValue } from "./sql";

@@ -169,7 +169,7 @@ function writeProgram(dir: string, language: keyof typeof LANGUAGES, program: st
 }
 
 /** The developer's own Snowflake account and Pulumi backend must be out of a throwaway project's reach. */
-function withoutAccounts(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+export function withoutAccounts(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const personal = /^(SNOWFLAKE_|SNOWPLAN_|PULUMI_|PRIVATE_KEY_PASSPHRASE$|FORCE_COLOR$)/;
   return Object.fromEntries(Object.entries(env).filter(([name]) => !personal.test(name)));
 }
