@@ -13,16 +13,16 @@ function oneOf(choices: readonly string[], typed: string): string {
   throw new InvalidArgumentError(`Choose from ${choices.join(", ")}.`);
 }
 
-function formatOption(): Option {
-  return new Option("--format <format>", FORMATS.join(", "))
+function formatOption(formats = FORMATS): Option {
+  return new Option("--format <format>", formats.join(", "))
     .default("text")
-    .argParser((typed) => oneOf(FORMATS, typed));
+    .argParser((typed) => oneOf(formats, typed));
 }
 
-function wholeNumber(most: number): (text: string) => number {
+function wholeNumber(most: number, least = 0): (text: string) => number {
   return (text) => {
-    if (/^\d+$/.test(text.trim()) && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from 0 to ${most}.`);
+    if (/^\d+$/.test(text.trim()) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
   };
 }
 
@@ -95,6 +95,19 @@ program
   .option("--force", "overwrite that file")
   .option("-s, --stack <name>", "connect as this stack does, instead of by the environment alone")
   .action((options) => (require("./import") as typeof import("./import")).run(options));
+
+program
+  .command("advise")
+  .summary("propose edits from the usage history")
+  .description(
+    "Needs a standard warehouse, and uses credits. Reads the usage history and proposes edits to the program, each with its evidence. It changes nothing.",
+  )
+  .option(...STACK)
+  .option("--warehouse <name>", "runs the queries; by default the connection's")
+  .option("--days <number>", "how much history to read", wholeNumber(365, 1), 7)
+  .addOption(formatOption(FORMATS.filter((format) => format !== "sql")))
+  .addHelpText("after", "\nExit code: 0 for no edit, 2 for edits, 1 for an error.")
+  .action((options) => (require("./advise/command") as typeof import("./advise/command")).advise(options));
 
 program
   .command("destroy")

@@ -117,3 +117,18 @@ test("an alert sees the time since its last success, and its action reads the co
     [2, afterStart(25 * MINUTE), afterStart(30 * MINUTE)],
   ]);
 });
+
+test("an alert mails what its condition found", async () => {
+  const { mock, run } = await startShop();
+  await run(
+    "CREATE NOTIFICATION INTEGRATION mail TYPE = EMAIL ENABLED = TRUE",
+    `CREATE ALERT low SCHEDULE = '10 minutes' IF (EXISTS (SELECT 'nuts' AS item UNION ALL SELECT 'bolts')) THEN BEGIN
+      LET items VARCHAR := (SELECT LISTAGG(item, ', ') WITHIN GROUP (ORDER BY item)
+        FROM TABLE(RESULT_SCAN(SNOWFLAKE.ALERT.GET_CONDITION_QUERY_UUID())));
+      CALL SYSTEM$SEND_EMAIL('mail', 'ops@example.com', 'Stock', 'Low: ' || :items);
+    END`,
+    "ALTER ALERT low RESUME",
+  );
+  await mock.advance(10 * MINUTE);
+  expect(mock.emails).toMatchObject([{ body: "Low: bolts, nuts", sentAt: afterStart(10 * MINUTE) }]);
+});

@@ -143,3 +143,64 @@ test("the driver reads typed values, and not another session's uncommitted rows"
     mock.env,
   );
 });
+
+const HYBRID = [
+  "CREATE HYBRID TABLE customers (id NUMBER PRIMARY KEY, email VARCHAR UNIQUE)",
+  `CREATE HYBRID TABLE orders (id NUMBER PRIMARY KEY, customer NUMBER REFERENCES customers (id), status VARCHAR,
+    CONSTRAINT known CHECK (status IN ('NEW', 'SENT')))`,
+  "INSERT INTO customers VALUES (1, 'a@example.com'), (2, NULL), (3, NULL)",
+  "INSERT INTO orders VALUES (1, 1, 'NEW'), (2, NULL, NULL)",
+];
+
+test("a hybrid table enforces its constraints, and a standard table not its keys", async () => {
+  const { run, column } = await startShop();
+  await run(...HYBRID, "CREATE TABLE plain (id NUMBER PRIMARY KEY)", "INSERT INTO plain VALUES (1), (1)");
+  for (const [sql, code] of [
+    ["INSERT INTO orders VALUES (1, 1, 'NEW')", "200001"],
+    ["INSERT INTO orders VALUES (NULL, 1, 'NEW')", "100072"],
+    ["UPDATE customers SET email = 'a@example.com'", "200001"],
+    ["INSERT INTO orders VALUES (3, 1, 'LOST')", "001185"],
+    ["INSERT INTO orders VALUES (3, 9, 'NEW')", "200009"],
+    ["DELETE FROM customers", "200008"],
+    ["CREATE HYBRID TABLE twice (id NUMBER PRIMARY KEY) AS SELECT id FROM plain", "200001"],
+  ]) {
+    await expect(run(sql), sql).rejects.toMatchObject({ code });
+  }
+  await run("DELETE FROM customers WHERE id = 3");
+  expect(await column("SELECT COUNT(*) FROM orders UNION ALL SELECT COUNT(*) FROM customers")).toEqual([
+    2, 2,
+  ]);
+});
+
+test("a foreign key that old rows break fails its build, and still refuses new ones", async () => {
+  const { run, mock } = await startShop({ runQueries: undefined });
+  await run(
+    ...HYBRID,
+    "CREATE HYBRID TABLE notes (id NUMBER PRIMARY KEY, customer NUMBER) AS SELECT 1, 9",
+    "ALTER TABLE notes ADD CONSTRAINT owner FOREIGN KEY (customer) REFERENCES customers (id)",
+    "INSERT INTO notes VALUES (2, 1)",
+  );
+  await mock.advance(HOUR);
+  expect(await mock.execute("SHOW INDEXES IN TABLE notes")).toContainEqual(
+    expect.objectContaining({ status: "BUILD VALIDATION FAILURE" }),
+  );
+  await expect(run("INSERT INTO notes VALUES (3, 8)")).rejects.toMatchObject({ code: "200009" });
+});
+
+test.each([true, undefined])(
+  "a clone has the rows, and then goes its own way (runQueries: %s)",
+  async (runQueries) => {
+    const { run, column } = await startShop({ runQueries });
+    await run(
+      ...FILLED,
+      "CREATE TABLE c CLONE t",
+      "CREATE DATABASE copy CLONE shop",
+      "INSERT INTO shop.s.t VALUES (3, 'c')",
+      "TRUNCATE TABLE shop.s.c",
+    );
+    const counts = ["shop.s.t", "shop.s.c", "copy.s.t", "copy.s.c"].map(
+      (name) => `SELECT COUNT(*) FROM ${name}`,
+    );
+    expect(await column(counts.join(" UNION ALL "))).toEqual([3, 0, 2, 2]);
+  },
+);
