@@ -176,8 +176,21 @@ async function draftChange(kind: Kind, change: Change, world: World, ownSuccesso
     steps.push(...((await kind.rename?.(change, world)) ?? [renameStep(kind, renamedFrom, name)]));
   }
   if (kind.rebuild && reasons.length > 0) {
-    steps.push(...(await kind.rebuild(...(await widen(kind, change, world)), world)));
-    return { action: "rebuild", ...described, reasons, steps };
+    const rebuild: Draft = { action: "rebuild", ...described, reasons };
+    try {
+      return {
+        ...rebuild,
+        steps: [...steps, ...(await kind.rebuild(...(await widen(kind, change, world)), world))],
+      };
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      // Before anyone clears this obstacle, they should know what the rebuild would lose.
+      const dropped = (await kind.drop?.(named(kind, desired, change.live.name), change.live, world)) ?? [];
+      const hazards = dropped
+        .flatMap((step) => step.hazards ?? [])
+        .filter(({ type }) => type === "loses-data");
+      return { ...rebuild, hazards, refusals: [error.problem] };
+    }
   }
   steps.push(...(await kind.alter(change, world)));
   return { action: steps.length > 0 ? "update" : "none", ...described, steps };
