@@ -5,6 +5,7 @@ import { compilation, invalidIdentifier, invented, SqlError } from "../errors";
 import { withDefaultLength } from "./data-types";
 import { asColumnPath, guessType, plainColumns, splitAlias } from "./expression-shape";
 import { keyword, quoteName, type Token } from "./lexer";
+import { foldsQuotedNames } from "../statements/parameters";
 import { Parser } from "./parser";
 import { type FromItem, parseQuery, type Query, type Select } from "./query";
 
@@ -163,7 +164,7 @@ function starColumns(all: Shape["columns"], modifiers: Token[]): Shape {
 /** Resolves a query against the catalog without running it. */
 export function analyse(ctx: Context, query: Query | string): Analysis {
   const analyser = new Analyser(ctx, []);
-  const parsed = typeof query === "string" ? parseQuery(new Parser(query)) : query;
+  const parsed = typeof query === "string" ? parseQuery(new Parser(query, foldsQuotedNames(ctx))) : query;
   const { columns, open } = analyser.query(parsed, new Map(), false);
   return {
     columns: columns.map((column) => ({ ...column, type: withDefaultLength(column.type, ctx.quirks) })),
