@@ -45,7 +45,7 @@ export function runCases({ kind: kindName, around, config, setUp = [], base, dro
   const editedKeys = ({ from = {}, to }) =>
     Object.keys({ ...from, ...to }).filter((key) => JSON.stringify(from[key]) !== JSON.stringify(to[key]));
 
-  describe(kindName, () => {
+  describe(`cases of ${kindName}`, () => {
     for (const testCase of cases) {
       const { from = {}, to, oneWay, sql, hazards = [], rebuilds = false, refused, drift } = testCase;
       const title = `${JSON.stringify(from)} to ${JSON.stringify(to)}`;

@@ -32,6 +32,8 @@ export interface Target {
   env: NodeJS.ProcessEnv;
   config?: Record<string, string>;
   now?(): Date;
+  /** Sees each statement before it is sent, and may throw to stop it. */
+  beforeStatement?(sql: string): void;
 }
 
 interface Registration {
@@ -101,6 +103,11 @@ export class SimulatedStack {
   ): Promise<RunResult> {
     const result: RunResult = { changed: [], plans: [], sql: [], warnings: [] };
     const run = new Run((key) => this.target.config?.[key], { ...this.target.env, ...env }, this.target.now);
+    const query = run.query.bind(run);
+    run.query = async (sql, session) => {
+      this.target.beforeStatement?.(sql);
+      return query(sql, session);
+    };
     const reporter: Reporter = {
       async plan(record) {
         result.plans.push(record);

@@ -1,0 +1,35 @@
+import { expect } from "vitest";
+import { snapshot } from "../../tools/simulator/snapshot";
+import type { Resources } from "../../tools/simulator/stack";
+import { isRead } from "../../tools/soak/rig";
+
+/** What tests ask of a stack on an account, mock or real. `sent` gives the statements since `clearSent`. */
+export function withExpectations({ stack, execute, sent, clearSent }) {
+  const account = {
+    stack,
+    snapshot: () => snapshot(execute),
+    /** The statements other than reads since the log was last cleared. */
+    writes: () => sent().filter((sql) => !isRead(sql)),
+    async byHand(...statements: string[]) {
+      for (const sql of statements) await execute(sql);
+    },
+    /** Previews, applies, and checks that what ran is what was shown. Returns the preview. */
+    async expectUp(resources: Resources, env?) {
+      clearSent();
+      const preview = await stack.preview(resources, env);
+      expect(account.writes()).toEqual([]);
+      const applied = await stack.up(resources, env);
+      const drops = applied.plans.filter(({ action }) => action === "delete").flatMap(({ steps }) => steps);
+      expect(new Set(account.writes())).toEqual(new Set([...preview.sql, ...drops.map(({ sql }) => sql)]));
+      return preview;
+    },
+    /** A refresh finds nothing, and the next run changes nothing. */
+    async expectClean(resources: Resources) {
+      clearSent();
+      expect((await stack.refresh()).changed).toEqual([]);
+      expect((await stack.up(resources)).changed).toEqual([]);
+      expect(account.writes()).toEqual([]);
+    },
+  };
+  return account;
+}
