@@ -1,6 +1,6 @@
-import { expect, it, onTestFinished } from "vitest";
-import { startAccount } from "../support/account";
-import { createProject, describeWithEngine, succeeded } from "../support/engine";
+import { expect, it } from "vitest";
+import { startDeployment } from "../support/deployment";
+import { describeWithEngine } from "../support/engine";
 
 const program = (roleName, pulumiName = "reader") => `
   const db = new sf.Database("shop");
@@ -21,15 +21,13 @@ describeWithEngine("grants in a program", () => {
     "take any resource as their object, follow a renamed role, and move to a new one",
     { timeout: 240_000 },
     async () => {
-      const account = await startAccount();
-      const project = await createProject({ mock: account.mock, program: program("reader") });
-      onTestFinished(() => project.remove());
-      succeeded(await project.pulumi(["up", "--yes", "--skip-preview"]));
-      account.mock.clearLog();
+      const { mock, project, run } = await startDeployment({ program: program("reader") });
+      await run("up --skip-preview");
       project.write(program("viewer"));
-      succeeded(await project.pulumi(["up", "--yes", "--skip-preview", "--refresh"]));
-      expect(account.writes()).toEqual(["ALTER ROLE READER RENAME TO VIEWER"]);
-      const rows = await account.mock.execute("SHOW GRANTS TO ROLE VIEWER");
+      expect((await run("up --skip-preview --refresh")).writes).toEqual([
+        "ALTER ROLE READER RENAME TO VIEWER",
+      ]);
+      const rows = await mock.execute("SHOW GRANTS TO ROLE VIEWER");
       expect(rows.map((row) => `${row.privilege} ${row.name}`).sort()).toEqual([
         "INSERT SHOP.SERVING.ORDERS",
         "MANAGE ATTACHED TABLES API",

@@ -51,6 +51,15 @@ export const SCENARIOS: Record<string, Scenario> = {
   "add a scaling task": { from: { scalingMinimum: undefined }, to: { scalingMinimum: 2 } },
   "change an alert": { to: { alertFilter: " WHERE id > 0", alertWarehouse: "batch" } },
   "rename an alert": { to: { alert: "returns" } },
+  "change privileges": { to: { ordersPrivileges: ["UPDATE", "DELETE"] } },
+  "move a grant and a role": { to: { readerReads: "paid", readerGivenTo: "sysadmin" } },
+  "rename a role and change its grant": {
+    to: { reader: '"Read, only"', ordersPrivileges: ["UPDATE", "DELETE"] },
+  },
+  "rename an integration": { to: { mail: "post" } },
+  "drop a monitor": { to: { quota: undefined } },
+  "add a replication group": { from: { group: undefined }, to: { group: "recovery" } },
+  "rename and redirect a replication group": { to: { group: "standby", groupAccounts: ["acme.east"] } },
 };
 
 function prepared<T>(

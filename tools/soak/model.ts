@@ -1,5 +1,6 @@
 // A family of stacks: every choice of one value for each knob is a program.
 import type { Resources } from "../simulator/stack";
+import { ACCESS_BY_HAND, ACCESS_KNOBS, accessOf } from "./access";
 
 const LAGS = ["1 minute", "5 minutes", "90 minutes", "2 hours"];
 const COMMENTS = [undefined, "driver's log", "ends in \\", "costs $$;\n-- 表"];
@@ -67,6 +68,7 @@ export const KNOBS = {
   alertEnabled: ON,
   alertFilter: FILTERS,
   alertWarehouse: [undefined, "batch"],
+  ...ACCESS_KNOBS,
 } as const satisfies Record<string, readonly unknown[]>;
 
 export type Model = { -readonly [K in keyof typeof KNOBS]: (typeof KNOBS)[K][number] };
@@ -99,6 +101,8 @@ export function namesIn(model: Model): Record<string, string> {
     night: "night",
     api: model.api,
     edge: "edge",
+    reader: model.reader,
+    mail: model.mail,
     ...Object.fromEntries(qualified),
   };
 }
@@ -111,7 +115,7 @@ function computeOf(model: Model, names: Record<string, string>): Resources {
       size: model.batchSize,
       autoSuspend: model.batchAutoSuspend,
     },
-    night: { kind: "Warehouse", name: "night" },
+    night: { kind: "Warehouse", name: "night", resourceMonitor: model.quota && "budget" },
     edge: { kind: "InteractiveWarehouse", name: "edge" },
     api: {
       kind: "InteractiveWarehouse",
@@ -283,6 +287,7 @@ export function programOf(model: Model): Resources {
     ...computeOf(model, names),
     ...tablesOf(model, names),
     ...tasksOf(model, names),
+    ...accessOf(model, names),
   };
 }
 
@@ -308,4 +313,5 @@ export const BY_HAND: string[][] = [
   ["ALTER TASK {root} SUSPEND", "DROP TASK {left}"],
   ["ALTER ALERT {alert} SUSPEND"],
   ["DROP ALERT {alert}"],
+  ...ACCESS_BY_HAND,
 ];
