@@ -138,7 +138,7 @@ export class Lifecycle {
         return achieved.has("successor") ? { ...partial, successor: subject.name } : undefined;
       });
     };
-    const runsAlone = this.checked.get(`${kind.name} ${subject.name}`)?.shown?.some((step) => step.runsAlone);
+    const runsAlone = this.checked.get(subject.key)?.shown?.some((step) => step.runsAlone);
     const { turns } = this.run;
     await (runsAlone ? turns.alone(change) : turns.together(kind.exclusiveKey?.(before.spec, spec), change));
     return writeState(after);

@@ -123,6 +123,10 @@ export const grant: Kind<GrantSpec> = {
     const { role, on } = mapNames(grant, live.values, (namespace, name) =>
       expectedName(world, namespace, name),
     );
-    return withdraw({ role, on } as Link, spec, heldIn(live), world);
+    // A Grant that moves on no longer waits for this object, whose rebuild would grant again what it has read.
+    return withdraw({ role, on } as Link, spec, heldIn(live), world).map((step) => ({
+      ...step,
+      runsAlone: true,
+    }));
   },
 };

@@ -121,6 +121,17 @@ describe("what is revoked", () => {
     ]);
   });
 
+  it("is not granted again by a rebuild in the same run", async () => {
+    const stack = (on, rebuildOn) => ({
+      ...withReader,
+      history: { ...serving.history, rebuildOn },
+      read: grant(on, ["SELECT"]),
+    });
+    const account = await deployed(stack(`TABLE ${SCHEMA}.HISTORY`, 1));
+    await account.stack.up(stack(ORDERS, 2));
+    expect(await account.held()).toEqual([`SELECT ${SCHEMA}.ORDERS`]);
+  });
+
   it("is nothing when a privilege moves to another resource", async () => {
     const account = await deployed({ ...withReader, both: grant(ORDERS, ["SELECT", "INSERT"]) });
     await account.expectUp({

@@ -49,6 +49,7 @@ const ORDER_OPEN = [
   [/^(root|left)$/, /^(rightAfter|leafAfter|leaf|DROP TASK.*)$/],
   [/^api$/, /Clustering$|Filter$|Source$|^(database|schema|orders|paid|daily|history)$/],
   [/Lag$|TARGET_LAG/, /Source$|^daily$/],
+  [/^readerReads$/, /Clustering$|Filter$|Source$|^(database|schema|orders|paid|daily|history)$/],
 ];
 
 function isOrderOpen(changes: readonly string[]): boolean {
