@@ -1,9 +1,11 @@
 import pLimit from "p-limit";
+import type { State } from "../../provider/state";
 import { withRun } from "../open-run";
 import { type Format, print } from "../report/print";
 import { readStack, type Stack, stackNames, statesIn } from "../stack";
 import { messageOf, withProgress } from "../terminal";
 import { findDrift, type StackDrift } from "./find";
+import { lostInRefreshes } from "./refreshed";
 import { driftView } from "./view";
 
 const STACKS_AT_ONCE = 4;
@@ -12,6 +14,14 @@ export interface DriftOptions {
   stack?: string[];
   allStacks?: boolean;
   format: Format;
+}
+
+async function checkStack(stack: Stack, everyState: readonly State[]): Promise<StackDrift> {
+  const [found, lost] = await Promise.all([
+    withRun(stack.config, (run) => findDrift(stack, run, everyState)),
+    lostInRefreshes(stack),
+  ]);
+  return { ...found, findings: [...lost, ...found.findings] };
 }
 
 async function checkStacks(
@@ -30,7 +40,7 @@ async function checkStacks(
   );
   const states = read.flatMap((stack) => ("resources" in stack ? statesIn(stack) : []));
   const check = (stack: Stack): Promise<StackDrift> =>
-    limit(() => withRun(stack.config, (run) => findDrift(stack, run, states))).catch((error: unknown) =>
+    limit(() => checkStack(stack, states)).catch((error: unknown) =>
       failure(stack.name, error),
     );
   update(`comparing ${states.length} resources with the account`);

@@ -84,7 +84,7 @@ export function departure(reviewed: PlanFile, now: PlanFile): string | undefined
     const earlier = unmatched.get(idOf(change));
     unmatched.delete(idOf(change));
     if (!earlier) return `it does not ${change.action} ${label(change)}, which is now needed`;
-    if (earlier.digests.inputs !== change.digests.inputs)
+    if (earlier.digests.inputs !== change.digests.inputs || label(earlier) !== label(change))
       return `the program or its config now declares ${label(change)} differently`;
     if (earlier.action !== change.action || earlier.digests.live !== change.digests.live)
       return `${label(change)} has changed in the account`;

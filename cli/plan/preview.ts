@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import type { Declared } from "../../provider/plan/program";
 import type { PlanRecord, ProgramRecord } from "../../provider/reporter";
 import { causeIn, runPulumi } from "../pulumi";
+import { oneLine } from "../report/words";
 import { withScratchFile } from "../scratch";
 import type { EngineResource } from "../stack";
 
@@ -35,12 +36,17 @@ export interface Preview {
 
 export const NO_PROGRAM: Preview = { steps: [], records: [], declared: [], warnings: [] };
 
+/** Of an exception in the program, only what it says and the place that threw it. */
 function plainText(message: string): string {
-  return message
-    .replace(/^(error|warning): /, "")
-    .replace(/^Running program .* failed with an unhandled exception:\s*/, "The program failed: ")
-    .replace(/\n\s+at .*(\n\s+at .*)*[^]*/, "")
-    .trim();
+  const text = message.replace(/^(error|warning): /, "");
+  const [said = "", ...frames] = text.split(/\n\s+at /);
+  const exception = /^Running program .* failed with an unhandled exception:\s*([^]*)/.exec(said)?.[1];
+  if (exception === undefined) return said.trim();
+  // Node puts the line that it cannot parse before a syntax error.
+  const [, line, cause = exception] = /^(.*:\d+)\n[^]*?\n\n(\w*Error\b[^]*)/.exec(exception) ?? [];
+  const frame = frames.find((it) => !/node_modules|node:|<anonymous>\)$/.test(it));
+  const place = /[^\s/\\(]+:\d+/.exec(line ?? frame ?? "");
+  return `The program failed${place ? ` at ${place[0]}` : ""}: ${oneLine(cause)}`;
 }
 
 function textsOf(diagnostics: readonly Diagnostic[], severity: string): string[] {

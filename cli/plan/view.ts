@@ -14,6 +14,8 @@ import {
 import { count, tally } from "../report/words";
 import { ACTIONS, type Disrupted, type PlanCost, type PlannedChange, type PlanReport } from "./report";
 
+const NAMED_IN_ALERT = 5;
+
 const LOOKS: Record<PlannedChange["action"], { sign: string; tone: Tone }> = {
   create: { sign: "+", tone: "good" },
   adopt: { sign: "=", tone: "good" },
@@ -115,14 +117,22 @@ function summaryOf(changes: readonly PlannedChange[]): string {
   return `${count(changes.length, "change")}: ${parts.join(", ")}.`;
 }
 
+function firstNames(changes: readonly PlannedChange[]): string {
+  const names = changes.slice(0, NAMED_IN_ALERT).map(({ name }) => name);
+  const more = changes.length - names.length;
+  return `${names.join(", ")}${more > 0 ? ` and ${more.toLocaleString("en")} more` : ""}`;
+}
+
 function alertsOf({ changes, warnings }: PlanReport): Note[] {
   const hazards = tally(changes.flatMap((change) => [...new Set(change.hazards.map(({ type }) => type))]));
   const listed = [...hazards].map(([type, times]) => `${type} (${times})`).join(", ");
-  const refused = changes.filter(({ refusals }) => refusals.length > 0).length;
+  const refused = changes.filter(({ refusals }) => refusals.length > 0);
+  const losing = changes.filter((change) => change.hazards.some(({ type }) => type === "loses-data"));
   const others = changes.filter(({ otherProvider }) => otherProvider).length;
   return [
-    refused > 0 && note("REFUSED", `${count(refused, "change")}, so this plan cannot run.`, "danger"),
-    hazards.size > 0 && note("Hazards", listed, hazards.has("loses-data") ? "danger" : "caution"),
+    refused.length > 0 && note("REFUSED, so this plan cannot run", firstNames(refused), "danger"),
+    losing.length > 0 && note("Loses data", firstNames(losing), "danger"),
+    hazards.size > 0 && note("Hazards", listed, "caution"),
     others > 0 &&
       note("Without SQL", `${count(others, "change")} to components or other providers' resources.`),
     ...warnings.map((warning) => note("Warning", warning, "caution")),

@@ -25,7 +25,7 @@ async function setUp(program) {
 const lastLine = ({ stderr }) => stderr.trim().split("\n").at(-1);
 
 describeWithEngine("snowplan", () => {
-  it("applies a saved plan only while it holds, and then finds drift", async () => {
+  it("applies a saved plan only while it holds, and finds drift after a refresh", async () => {
     const { account, project } = await setUp(BASE + OTHER);
     const empty = await project.state();
     const planned = await project.snowplan(["plan", "--out", "plan.json", "--format", "JSON"]);
@@ -48,11 +48,12 @@ describeWithEngine("snowplan", () => {
     );
     expect(account.writes().sort()).toEqual(shown.sort());
 
-    await account.byHand("ALTER WAREHOUSE BATCH SET WAREHOUSE_SIZE = LARGE");
+    await account.byHand("ALTER WAREHOUSE BATCH SET WAREHOUSE_SIZE = LARGE", "DROP SCHEMA SHOP.SERVING");
+    succeeded(await project.pulumi(["refresh", "--yes", "--skip-preview"]));
     succeeded(await project.pulumi(["stack", "init", "staging"]));
     const drifted = await project.snowplan(["drift", "--all-stacks"]);
     expect(drifted.code, drifted.stderr).toBe(2);
-    expect(drifted.stdout).toMatch(/declared SMALL but live LARGE[^]*^dev +3 +1 .*\nstaging +0 /m);
+    expect(drifted.stdout).toMatch(/1 resource\s+gone[^]*declared SMALL but live LARGE[^]*^dev +2 +1 +1 .*\nstaging +0 /m);
   });
 
   it("shows what protect and the guard refuse, and destroys only when told to", async () => {
@@ -94,7 +95,7 @@ describeWithEngine("snowplan", () => {
     project.write(
       'throw Object.assign(new Error("boom"), { stack: "Error: boom\\n    at main (index.js:1:1)" });',
     );
-    expect(await causeOf("plan")).toBe("error: The program failed: Error: boom\n");
+    expect(await causeOf("plan")).toBe("error: The program failed at index.js:1: Error: boom\n");
     expect(account.writes()).toEqual([]);
   });
 });

@@ -107,6 +107,7 @@ describe("Markdown", () => {
   it("fits a comment for 1,000 changes, with the dangerous one in it", () => {
     const markdown = asMarkdown(planView(largeReport));
     expect(markdown.length).toBeLessThanOrEqual(LONGEST_COMMENT);
+    expect(markdown.slice(0, 300)).toContain("cannot run**: `SHOP.SERVING.LEDGER`");
     expect(markdown).toContain("DROP TABLE IF EXISTS SHOP.SERVING.LEDGER;");
     const omitted = Number(/\*\*(\d+) more objects did not fit/.exec(markdown)[1]);
     expect(omitted + markdown.match(/^```sql$/gm).length).toBe(1000);
