@@ -40,9 +40,7 @@ async function checkStacks(
   );
   const states = read.flatMap((stack) => ("resources" in stack ? statesIn(stack) : []));
   const check = (stack: Stack): Promise<StackDrift> =>
-    limit(() => checkStack(stack, states)).catch((error: unknown) =>
-      failure(stack.name, error),
-    );
+    limit(() => checkStack(stack, states)).catch((error: unknown) => failure(stack.name, error));
   update(`comparing ${states.length} resources with the account`);
   return Promise.all(read.map(async (stack) => ("resources" in stack ? check(stack) : stack)));
 }

@@ -17,7 +17,10 @@ interface PastRun {
 export async function lostInRefreshes({ name, resources }: Stack): Promise<Finding[]> {
   const [root] = resources;
   if (!root) return [];
-  const newestFirst = await pulumiJson<PastRun[]>(["stack", "history", "--json", `--page-size=${RUNS_READ}`], { stack: name });
+  const newestFirst = await pulumiJson<PastRun[]>(
+    ["stack", "history", "--json", `--page-size=${RUNS_READ}`],
+    { stack: name },
+  );
   let lost = 0;
   for (const { kind, result, resourceChanges } of newestFirst) {
     if (kind === "update" && result === "succeeded") break;
@@ -27,5 +30,15 @@ export async function lostInRefreshes({ name, resources }: Stack): Promise<Findi
   const cause =
     `Since the last deployment, \`pulumi refresh\` found ${count(lost, "resource")} gone and kept no record of which. ` +
     "`snowplan plan` lists what is missing, with the SQL to make it again.";
-  return [{ urn: root.urn, type: "missing", kind: "Stack", name, cause, byHand: false, ...workIn(emptyPlan("none")) }];
+  return [
+    {
+      urn: root.urn,
+      type: "missing",
+      kind: "Stack",
+      name,
+      cause,
+      byHand: false,
+      ...workIn(emptyPlan("none")),
+    },
+  ];
 }

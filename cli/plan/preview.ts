@@ -45,7 +45,7 @@ function plainText(message: string): string {
   // Node puts the line that it cannot parse before a syntax error.
   const [, line, cause = exception] = /^(.*:\d+)\n[^]*?\n\n(\w*Error\b[^]*)/.exec(exception) ?? [];
   const frame = frames.find((it) => !/node_modules|node:|<anonymous>\)$/.test(it));
-  const place = /[^\s/\\(]+:\d+/.exec(line ?? frame ?? "");
+  const place = /[^\s/\\(:]+:\d+/.exec(line ?? frame ?? "");
   return `The program failed${place ? ` at ${place[0]}` : ""}: ${oneLine(cause)}`;
 }
 

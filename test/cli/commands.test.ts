@@ -53,7 +53,9 @@ describeWithEngine("snowplan", () => {
     succeeded(await project.pulumi(["stack", "init", "staging"]));
     const drifted = await project.snowplan(["drift", "--all-stacks"]);
     expect(drifted.code, drifted.stderr).toBe(2);
-    expect(drifted.stdout).toMatch(/1 resource\s+gone[^]*declared SMALL but live LARGE[^]*^dev +2 +1 +1 .*\nstaging +0 /m);
+    expect(drifted.stdout).toMatch(
+      /1 resource\s+gone[^]*declared SMALL but live LARGE[^]*^dev +2 +1 +1 .*\nstaging +0 /m,
+    );
   });
 
   it("shows what protect and the guard refuse, and destroys only when told to", async () => {

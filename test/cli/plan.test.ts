@@ -195,8 +195,14 @@ describe("a failed preview", () => {
   });
 
   it.each([
-    ["/app/index.js:7\nnew Table({\n           \n\nSyntaxError: Unexpected end\n    at wrapSafe (node:internal/loader:1:1)", "SyntaxError: Unexpected end"],
-    ["Error: no\nway\n    at get (/app/node_modules/a.js:2:2)\n    at Object.<anonymous> (/app/index.js:7:3)", "Error: no way"],
+    [
+      "/app/index.js:7\nnew Table({\n           \n\nSyntaxError: Unexpected end\n    at wrapSafe (node:internal/loader:1:1)",
+      "SyntaxError: Unexpected end",
+    ],
+    [
+      "Error: no\nway\n    at get (/app/node_modules/a.js:2:2)\n    at Object.<anonymous> (/app/index.js:7:3)",
+      "Error: no way",
+    ],
   ])("gives the place and the cause of %j", (stack, cause) => {
     const thrown = `Running program '/app/index.js' failed with an unhandled exception:\n${stack}`;
     expect(causeOfFailure(errors(thrown), "")).toBe(`The program failed at index.js:7: ${cause}`);
