@@ -4,7 +4,7 @@ import { expectedName, type World } from "../plan/world";
 import { clauses } from "../sql/literals";
 import { type Held, heldOn } from "./access/held";
 import { checkPrivileges, privilegeSet } from "./access/privileges";
-import { grantTarget, parseTarget, spellingsOf } from "./access/targets";
+import { grantTarget, parseTarget, spellingsOf, targetId } from "./access/targets";
 import { ROLES } from "./shared/listings";
 import { flag, reference } from "./shared/values";
 
@@ -127,6 +127,7 @@ export const grant: Kind<GrantSpec> = {
     return withdraw({ role, on } as Link, spec, heldIn(live), world).map((step) => ({
       ...step,
       runsAlone: true,
+      touches: [targetId(parseTarget(String(on)))],
     }));
   },
 };

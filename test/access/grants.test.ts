@@ -1,4 +1,6 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { Lifecycle } from "../../provider/lifecycle";
+import { Run } from "../../provider/run";
 import { ORDERS_QUERY, SCHEMA, serving } from "../kinds/fixtures";
 import { startAccount } from "../support/account";
 import { deployed, grant, ORDERS, planner, withReader } from "./fixtures";
@@ -121,14 +123,28 @@ describe("what is revoked", () => {
     ]);
   });
 
-  it("is not granted again by a rebuild in the same run", async () => {
-    const stack = (on, rebuildOn) => ({
+  it.each(["before", "during"])("%s a rebuild is not granted again by it", async (when) => {
+    const history = { ...serving.history, rebuildOn: 1 };
+    const account = await deployed({
       ...withReader,
-      history: { ...serving.history, rebuildOn },
-      read: grant(on, ["SELECT"]),
+      history,
+      read: grant(`TABLE ${SCHEMA}.HISTORY`, ["SELECT"]),
     });
-    const account = await deployed(stack(`TABLE ${SCHEMA}.HISTORY`, 1));
-    await account.stack.up(stack(ORDERS, 2));
+    const run = new Run(() => undefined, account.mock.env);
+    onTestFinished(() => run.close());
+    const lifecycle = new Lifecycle(run, { plan: async () => {}, warn: async () => {} });
+    const planned = async (urn, { kind, ...args }) => {
+      const saved = account.stack.state.get(urn);
+      const { inputs } = await lifecycle.check(saved.inputs, {
+        ...args,
+        __context: { kind, urn, secrets: [] },
+      });
+      await lifecycle.diff(saved.outputs, inputs);
+      return () => lifecycle.update(saved.outputs, inputs);
+    };
+    const rebuild = await planned("InteractiveTable::history", { ...history, rebuildOn: 2 });
+    const move = await planned("Grant::read", grant(ORDERS, ["SELECT"]));
+    await (when === "before" ? move().then(rebuild) : Promise.all([rebuild(), move()]));
     expect(await account.held()).toEqual([`SELECT ${SCHEMA}.ORDERS`]);
   });
 
