@@ -1,11 +1,13 @@
 // One stack, in which each warehouse and table has a history of its own.
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { readHistory } from "../../cli/advise/history";
 import { makeReport } from "../../cli/advise/report";
 import { adviceView } from "../../cli/advise/view";
 import { withRun } from "../../cli/open-run";
 import { asMarkdown } from "../../cli/report/markdown";
 import { asText } from "../../cli/report/text";
 import { startMock } from "../../mock";
+import { SnowflakeError } from "../../provider/snowflake/errors";
 import { SimulatedStack } from "../../tools/simulator/stack";
 import { savedStack } from "../cli/support";
 import {
@@ -386,4 +388,11 @@ test("without estimates it warns, and advises acceleration with no factor", asyn
 test("a history that cannot be read is an error, not an all-clear", async () => {
   mock.injectFault({ match: /spillingSeconds/, fault: "refuse" });
   await expect(advise()).rejects.toThrow(/Snowflake error/);
+});
+
+test("a role that may not see the views is told what to be granted", async () => {
+  const text = "Schema 'SNOWFLAKE.ACCOUNT_USAGE' does not exist or not authorized.";
+  const refuse = () => Promise.reject(new SnowflakeError({ code: "002003", sqlState: "02000", text }));
+  const subjects = { warehouses: [], tables: [{ name: "SHOP.SERVING.T" }] };
+  await expect(readHistory(refuse, subjects, 7)).rejects.toThrow(/Grant the database roles SNOWFLAKE\./);
 });

@@ -193,12 +193,12 @@ test.each([true, undefined])(
     const { run, column } = await startShop({ runQueries });
     await run(
       ...FILLED,
-      "CREATE TABLE c CLONE t",
+      "CREATE SCHEMA c CLONE s",
       "CREATE DATABASE copy CLONE shop",
       "INSERT INTO shop.s.t VALUES (3, 'c')",
-      "TRUNCATE TABLE shop.s.c",
+      "TRUNCATE TABLE shop.c.t",
     );
-    const counts = ["shop.s.t", "shop.s.c", "copy.s.t", "copy.s.c"].map(
+    const counts = ["shop.s.t", "shop.c.t", "copy.s.t", "copy.c.t"].map(
       (name) => `SELECT COUNT(*) FROM ${name}`,
     );
     expect(await column(counts.join(" UNION ALL "))).toEqual([3, 0, 2, 2]);
