@@ -41,6 +41,7 @@ test.each([
   ["7 / 2", 3.5],
   ["DIV0(1, 0) + ZEROIFNULL(NULL) + .5", 0.5],
   ["NULLIFZERO(0)", null],
+  ["LENGTH(UUID_STRING())", 36],
   ["5000000000::INT", 5_000_000_000],
   ["ROUND(2.345, 2)::VARCHAR || TO_VARCHAR(1)", "2.351"],
   ["TRY_CAST('x' AS NUMBER)", null],

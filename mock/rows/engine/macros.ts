@@ -18,6 +18,7 @@ const MACROS: Record<string, string> = {
     "(zone, x) AS timezone(zone, x::TIMESTAMPTZ), (a, b, x) AS timezone(b, timezone(a, x::TIMESTAMP))",
   COUNT_IF: "(x) AS count(CASE WHEN x THEN 1 END)",
   APPROX_PERCENTILE: "(x, fraction) AS quantile_cont(x::DOUBLE, fraction)",
+  UUID_STRING: "() AS uuid()::VARCHAR",
   HASH_BITS: "(x) AS (hash(x)::HUGEINT - 9223372036854775808)::BIGINT",
   UNIFORM_WHOLE: "(low, high) AS (low + floor(random() * (high - low + 1)))::BIGINT",
   UNIFORM_REAL: "(low, high) AS low + random() * (high - low)",
