@@ -1,5 +1,5 @@
 // The objects that a cloned database or schema brings with it.
-import { childName, joinName, parentName, quoteName, splitName } from "../sql/identifiers";
+import { childName, joinName, parentName, quoteName, splitName, storedName } from "../sql/identifiers";
 import { literal } from "../sql/literals";
 import { type ObjectId, objectId } from "./ids";
 import { fullName, type Kind, type Live, named, nameInRow, references, type Spec } from "./kind";
@@ -21,8 +21,12 @@ export function moved(name: string, from: string, to: string): string {
 }
 
 export function namesSource(text: string, { source }: Clone): boolean {
-  const bare = (sql: string): string => sql.replace(/["\s]/g, "").toUpperCase();
-  return bare(text).includes(`${bare(quoteName(splitName(source).at(-1) as string))}.`);
+  // By text and not by tokens, since a body may hold its SQL in a string.
+  const bare = (sql: string): string => sql.replaceAll('"', "").toUpperCase();
+  const before = bare(text)
+    .split(`${bare(storedName(source))}.`)
+    .slice(0, -1);
+  return before.some((piece) => !/[\w$]/.test(piece.slice(-1)));
 }
 
 /** The containers above `name`, outermost first, for which `sourceOf` knows a source. */
@@ -35,13 +39,17 @@ function clonesAbove(name: string, sourceOf: (id: ObjectId) => unknown): (Clone 
   });
 }
 
-/** The declared clone whose source has an object of this kind and name. */
+/** The declared clone whose source had an object of this kind and name when it was made. */
 export async function originOf(kind: Kind, desired: Spec, world: World): Promise<Clone | undefined> {
   if (kind.linkedBy) return undefined;
   const name = fullName(kind, desired);
   for (const clone of clonesAbove(name, (id) => world.program.get(id)?.spec.cloneOf)) {
-    const original = named(kind, desired, moved(name, clone.name, clone.source));
-    if (await kind.observe(original, world, () => false)) return clone;
+    const inSource = named(kind, desired, moved(name, clone.name, clone.source));
+    const original = await kind.observe(inSource, world, () => false);
+    if (!original) continue;
+    const container = await world.account.find(clone.listing, clone.name);
+    const isLater = Date.parse(String(original.row.created_on)) > Date.parse(String(container?.created_on));
+    if (!isLater || desired.adopt || world.adoptAll) return clone;
   }
   return undefined;
 }
@@ -78,7 +86,7 @@ function isLeftBehind(listing: Listing, row: Row, clone: Clone): boolean {
 
 /** Definitions keep their text. Names that Snowflake holds as references follow, and nothing is running. */
 function copyOf(row: Row, { name, source }: Clone): Row {
-  const copy = { ...row };
+  const copy: Row = { ...row, created_on: undefined };
   const [from, to] = [splitName(source), splitName(name)];
   for (const key of Object.keys(row).filter((column) => /(database|_db)(_name)?$/i.test(column))) {
     const schemaKey = key.replace("database", "schema").replace(/DATABASE|DB/, "SCHEMA");

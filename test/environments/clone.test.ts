@@ -203,11 +203,14 @@ describe("cloneOf", () => {
     },
   );
 
-  it("still wants adopt for an object that the source lacks", async () => {
+  it("still wants adopt for an object that the clone did not bring", async () => {
     const account = await besideProd();
     await account.expectUp(dev());
     await account.byHand("CREATE VIEW DEV.SALES.MINE AS SELECT 1 AS one");
     const mine = { kind: "View", name: "mine", schema: "DEV.SALES", query: "SELECT 2 AS two" };
+    await expect(account.stack.up({ ...dev(), mine })).rejects.toThrow("[already-exists]");
+    await account.mock.advance(1000);
+    await account.byHand("CREATE VIEW SHOP.SALES.MINE AS SELECT 2 AS two");
     await expect(account.stack.up({ ...dev(), mine })).rejects.toThrow("[already-exists]");
   });
 
