@@ -82,6 +82,7 @@ function camelCase(parts: readonly string[]): string {
 }
 
 function isUsable(variable: string): boolean {
+  if (!/^[a-z]+$/.test(variable)) return /^[a-z]/.test(variable) && !TAKEN.includes(variable);
   try {
     // Compiled and never run: the language knows its own reserved words.
     new Script(`"use strict"; const ${variable} = 0;`);
