@@ -1,5 +1,6 @@
 // `npm run test:install [-- WORD...]`: real installs into empty projects. Words such as `pnpm git` choose cases.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -54,12 +55,16 @@ async function nodeFolder(major: string): Promise<string> {
   return nodeFolders.get(major) as string;
 }
 
-async function install(consumer: Consumer, manager: string, dependencies: object): Promise<void> {
-  // pnpm builds a package from git only when told to.
+async function install(
+  consumer: Consumer,
+  manager: string,
+  dependencies: Record<string, string>,
+): Promise<void> {
+  // pnpm builds a package from git only when told to, by its URL and commit.
   consumer.write("package.json", {
     name: "consumer",
     dependencies,
-    pnpm: { onlyBuiltDependencies: ["pulumi-snowplan"] },
+    pnpm: { onlyBuiltDependencies: [`pulumi-snowplan@${dependencies["pulumi-snowplan"]}`] },
   });
   await consumer.run(
     manager,
@@ -142,9 +147,10 @@ async function main(words: string[]): Promise<void> {
   makeNextRelease(join(scratch, "next"));
   // A clone has the last commit, without what the working tree adds.
   await inScratch("git", "clone", "--quiet", "--bare", REPOSITORY, "repository.git");
+  const commit = execFileSync("git", ["rev-parse", "HEAD"], { cwd: REPOSITORY, encoding: "utf8" }).trim();
   const packages = {
     tarball: `file:${tarball}`,
-    git: `git+${pathToFileURL(join(scratch, "repository.git")).href}`,
+    git: `git+${pathToFileURL(join(scratch, "repository.git")).href}#${commit}`,
     next: `file:${await pack(join(scratch, "next"), scratch)}`,
   };
   mkdirSync(join(scratch, "tools"));
