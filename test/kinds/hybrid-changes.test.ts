@@ -173,6 +173,7 @@ describe("a key that another table refers to", () => {
 
   it.each([
     ["is replaced", booking(linked), booking({ foreignKeys: [toCode] }, { primaryKey: ["code"] })],
+    ["is rebuilt", booking(linked), booking({ foreignKeys: [] }, { rebuildOn: 2 })],
     ["is dropped", booking({ foreignKeys: [toCode] }, uniqueCode), booking(linked)],
     [
       "is renamed",

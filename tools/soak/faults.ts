@@ -1,7 +1,7 @@
 // A fault at each statement of a change, and the run after it.
 import assert from "node:assert/strict";
 import { snapshot } from "../simulator/snapshot";
-import { type Model, PLAIN, programOf } from "./model";
+import { KNOBS, type Model, PLAIN, programOf } from "./model";
 import { isRead, Rig } from "./rig";
 
 /** `killed` stands for the end of the process: the statement ran, and nothing after it, not even the saving of state. */
@@ -60,6 +60,27 @@ export const SCENARIOS: Record<string, Scenario> = {
   "drop a monitor": { to: { quota: undefined } },
   "add a replication group": { from: { group: undefined }, to: { group: "recovery" } },
   "rename and redirect a replication group": { to: { group: "standby", groupAccounts: ["acme.east"] } },
+  "rebuild a hybrid table that another refers to": {
+    from: { booking: true },
+    to: { tripsRebuild: 1 },
+    byHand: ["GRANT SELECT ON TABLE {trips} TO ROLE viewer"],
+  },
+  "move a foreign key to another key": {
+    from: { booking: true, holdsReferTo: "code" },
+    to: { holdsReferTo: "id" },
+  },
+  "change the keys of a hybrid table": {
+    from: { booking: true, holdsIndexes: KNOBS.holdsIndexes[1], holdsChecks: KNOBS.holdsChecks[1] },
+    to: {
+      holdsIndexes: KNOBS.holdsIndexes[3],
+      holdsUnique: KNOBS.holdsUnique[1],
+      holdsChecks: KNOBS.holdsChecks[2],
+    },
+  },
+  "rename and change a lifecycle policy": {
+    from: { booking: true },
+    to: { policy: "stale", policyBody: "n < 10", policyDays: 365 },
+  },
 };
 
 function prepared<T>(

@@ -1,6 +1,7 @@
 // A family of stacks: every choice of one value for each knob is a program.
 import type { Resources } from "../simulator/stack";
 import { ACCESS_BY_HAND, ACCESS_KNOBS, accessOf } from "./access";
+import { BOOKING_BY_HAND, BOOKING_KNOBS, bookingNames, bookingOf } from "./booking";
 
 const LAGS = ["1 minute", "5 minutes", "90 minutes", "2 hours"];
 const COMMENTS = [undefined, "driver's log", "ends in \\", "costs $$;\n-- 表"];
@@ -69,6 +70,7 @@ export const KNOBS = {
   alertFilter: FILTERS,
   alertWarehouse: [undefined, "batch"],
   ...ACCESS_KNOBS,
+  ...BOOKING_KNOBS,
 } as const satisfies Record<string, readonly unknown[]>;
 
 export type Model = { -readonly [K in keyof typeof KNOBS]: (typeof KNOBS)[K][number] };
@@ -93,6 +95,7 @@ export function namesIn(model: Model): Record<string, string> {
     totals: "totals",
     other: "other",
     right: "right_task",
+    ...bookingNames(model),
   };
   const qualified = Object.entries(inSchema).map(([key, name]) => [key, `${schema}.${name}`]);
   return {
@@ -288,6 +291,7 @@ export function programOf(model: Model): Resources {
     ...tablesOf(model, names),
     ...tasksOf(model, names),
     ...accessOf(model, names),
+    ...bookingOf(model, names),
   };
 }
 
@@ -314,4 +318,5 @@ export const BY_HAND: string[][] = [
   ["ALTER ALERT {alert} SUSPEND"],
   ["DROP ALERT {alert}"],
   ...ACCESS_BY_HAND,
+  ...BOOKING_BY_HAND,
 ];

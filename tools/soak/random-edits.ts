@@ -16,6 +16,7 @@ export interface EditTally {
   statements: number;
 }
 
+const FIRST: Model = { ...PLAIN, booking: true };
 const GUARDED = ["ordersNote", "ordersRegionLength", "ordersRebuild", "historyClustering"];
 
 const edit = fc.oneof(
@@ -91,9 +92,9 @@ async function accepted(
 
 /** One stack, taken through so many rounds. */
 export function runRandomEdits(seed: number, rounds: number, options?: MockOptions): Promise<EditTally> {
-  return Rig.using(PLAIN, options, async (rig) => {
+  return Rig.using(FIRST, options, async (rig) => {
     const tally: EditTally = { rounds, edits: 0, byHand: 0, refused: 0, reordered: 0, statements: 0 };
-    let model = PLAIN;
+    let model = FIRST;
     for (const [index, { edits, byHand }] of fc
       .sample(round, { seed, numRuns: rounds, unbiased: true })
       .entries()) {

@@ -19,9 +19,16 @@ import { foreignKeysTo, type HeldKey, INDEXES, indexRow, liveForeignKeys } from 
 type TableChange = Change<Shaped & { warehouse?: string }>;
 type NotedKey = NonNullable<Note["referrers"]>[number];
 
-function declaredKeysOf(table: string, world: World): ForeignKey[] | undefined {
-  const entry = world.program.get(objectId("relation", expectedName(world, "relation", table)));
-  return entry?.spec.foreignKeys as ForeignKey[] | undefined;
+function declarationOf(table: string, world: World): Partial<Shaped> {
+  return world.program.get(objectId("relation", expectedName(world, "relation", table)))?.spec ?? {};
+}
+
+/** A key that its own table is about to drop is not put back: the two updates may run in either order. */
+function isGivenUp(key: HeldKey, { name }: TableChange, world: World): boolean {
+  const { foreignKeys, columns } = declarationOf(key.table, world);
+  const isIt = (declared: ForeignKey): boolean =>
+    declared.references === name && sameList(declared.columns, afterRenames(key.columns, columns));
+  return foreignKeys !== undefined && !foreignKeys.some(isIt);
 }
 
 function onReferrer(table: string, step: (name: string) => Step, world: World): Step {
@@ -31,7 +38,7 @@ function onReferrer(table: string, step: (name: string) => Step, world: World): 
 
 /** Drops a key that has nothing left to refer to, if its own table's update is going to put that right. */
 async function release(key: HeldKey, { name }: TableChange, world: World): Promise<Step> {
-  if (!declaredKeysOf(key.table, world)) {
+  if (!declarationOf(key.table, world).foreignKeys) {
     const message =
       `The foreign key ${key.name} of ${key.table} refers to a key that ${name} would lose. ` +
       "Remove that foreign key in an earlier run, or keep the key.";
@@ -76,7 +83,7 @@ export async function detachReferrers(
 ): Promise<{ steps: Step[]; referrers?: NotedKey[] }> {
   const { name, live } = change;
   const found = await foreignKeysTo(live.name, world.account);
-  const kept = found.filter((key) => stillFits(key, change, whole));
+  const kept = found.filter((key) => stillFits(key, change, whole) && !isGivenUp(key, change, world));
   const released = await Promise.all(
     found.filter((key) => !kept.includes(key)).map((key) => release(key, change, world)),
   );
@@ -84,7 +91,13 @@ export async function detachReferrers(
   const earlier = (note?.referrers ?? []).filter(
     (key) => !found.some((other) => other.table === key.table && other.name === key.name),
   );
-  const referrers = [...earlier, ...kept.map(({ references: _, ...key }) => key)];
+  const referrers = [
+    ...earlier,
+    ...kept.map(({ references: _, ...key }) => ({
+      ...key,
+      table: expectedName(world, "relation", key.table),
+    })),
+  ];
   const drops = kept.map((key) => {
     const message = `The rows of ${key.table} lose what they refer to, so ${key.name} fails its validation unless there are none.`;
     const step = (table: string): Step => ({
@@ -105,9 +118,9 @@ async function restoreReferrer(
   world: World,
   isFresh: boolean,
 ): Promise<Step[]> {
-  const { table, ...rest } = noted;
+  const table = isFresh ? noted.table : world.renames.follow("relation", noted.table, "earlier");
   const referencedColumns = afterRenames(noted.referencedColumns, change.desired.columns);
-  const key = { ...rest, references: change.name, referencedColumns };
+  const key = { name: noted.name, columns: noted.columns, references: change.name, referencedColumns };
   const warehouse = await computeWarehouse(
     world,
     change.desired.warehouse,
