@@ -8,6 +8,7 @@ import type { Query, SharedListings } from "./listings";
 const CLOSING_ATTEMPTS = 3;
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 5000;
+const DOES_NOT_EXIST = "002003";
 const INSUFFICIENT_PRIVILEGES = "003001";
 
 export interface Outcome {
@@ -37,7 +38,7 @@ function doesNotCompile(error: unknown): boolean {
   return (
     error instanceof SnowflakeError &&
     error.code !== INSUFFICIENT_PRIVILEGES &&
-    /compilation error/i.test(error.text)
+    (error.code === DOES_NOT_EXIST || /compilation error/i.test(error.text))
   );
 }
 
