@@ -128,3 +128,9 @@ it("lets a view and a static interactive table read a hybrid table", async () =>
   await account.expectUp(program);
   await account.expectClean(program);
 });
+
+it("takes all three kinds on Standard Edition, but not a longer Time Travel", async () => {
+  const account = await startAccount({ edition: "STANDARD", config: { "snowplan:edition": "standard" } });
+  await account.expectUp({ ...withPolicy({}), ...booking(), view });
+  await expect(account.stack.preview(booking({ dataRetentionTimeInDays: 7 }))).rejects.toThrow("[edition]");
+});

@@ -1,7 +1,6 @@
 // What the account's edition, and the database and schema around an object, allow it.
-import { parentName } from "../../sql/identifiers";
-import { type Declarations, declared, isKnown } from "./lookups";
-import type { Rule, RuleEntry } from "./rule";
+import { isKnown, transientParent } from "./lookups";
+import type { Rule } from "./rule";
 
 const isAboveOne = (value: unknown): boolean => Number(value) > 1;
 const isGiven = (value: unknown): boolean => (Array.isArray(value) ? value.length > 0 : Boolean(value));
@@ -17,12 +16,6 @@ const ENTERPRISE_FEATURES: [property: string, feature: string, isUsed: (value: u
   ["aggregationPolicy", "An aggregation policy", isGiven],
   ["joinPolicy", "A join policy", isGiven],
 ];
-
-function transientParent(program: Declarations, { spec }: RuleEntry): RuleEntry | undefined {
-  const schema = declared(program, "schema", spec.schema);
-  const database = typeof spec.schema === "string" ? parentName(spec.schema) : spec.database;
-  return [schema, declared(program, "database", database)].find((parent) => parent?.spec.transient);
-}
 
 export const accountRules: Rule[] = [
   {

@@ -1,26 +1,19 @@
 import type { Shaped } from "../../kinds/hybrid/columns";
 import { type ForeignKey, hasKeyOn } from "../../kinds/hybrid/keys";
 import { typeFamily } from "../../sql/data-types";
-import { parentName, splitName } from "../../sql/identifiers";
+import { splitName } from "../../sql/identifiers";
 import { inBrackets } from "../../sql/literals";
-import { objectId } from "../ids";
-import type { Rule, RuleContext, RuleEntry } from "./rule";
+import { cycles } from "./graphs";
+import { declared, isKnown, sourcesOf, transientParent } from "./lookups";
+import { fedBy } from "./pipelines";
+import type { Rule, RuleEntry } from "./rule";
 
-type Program = RuleContext["program"];
-
-function relation(program: Program, name: string): RuleEntry | undefined {
-  return program.get(objectId("relation", name));
+function isHybrid({ kind }: RuleEntry): boolean {
+  return kind === "HybridTable";
 }
 
-function foreignKeysOf(entry: RuleEntry | undefined): ForeignKey[] {
-  return (entry?.spec.foreignKeys as ForeignKey[] | undefined) ?? [];
-}
-
-/** All that can be reached from `start` in one step or more. */
-function reachable(start: string, next: (name: string) => string[]): Set<string> {
-  const found = new Set(next(start));
-  for (const name of found) for (const other of next(name)) found.add(other);
-  return found;
+function foreignKeysOf(entry: RuleEntry): ForeignKey[] {
+  return (entry.spec.foreignKeys as ForeignKey[] | undefined) ?? [];
 }
 
 function familyOf({ spec }: RuleEntry, name: string | undefined): string | undefined {
@@ -36,10 +29,9 @@ function foreignKeyProblem(
   if (splitName(key.references)[0] !== splitName(entry.name)[0])
     return `${key.references} is in another database. Put both tables in one, or remove the foreign key.`;
   if (!target) return undefined;
-  if (target.kind !== "HybridTable")
+  if (!isHybrid(target))
     return `${target.label} is not a hybrid table. Make it one, or remove the foreign key.`;
-  const isKnown = !target.unknown.some((property) => property === "primaryKey" || property === "unique");
-  if (isKnown && !hasKeyOn(target.spec as Shaped, key.referencedColumns))
+  if (isKnown(target, "primaryKey", "unique") && !hasKeyOn(target.spec as Shaped, key.referencedColumns))
     return `${target.label} declares no primary or unique key on ${inBrackets(key.referencedColumns)}, in that order. Declare one, or refer to another key.`;
   for (const [index, column] of key.columns.entries()) {
     const [own, theirs] = [familyOf(entry, column), familyOf(target, key.referencedColumns[index])];
@@ -55,15 +47,14 @@ export const hybridTableRules: Rule[] = [
     severity: "error",
     doc: "A dynamic table, an auto-refresh interactive table or a materialized view reads a hybrid table, directly or through views.",
     *check({ program }) {
-      const readers = (name: string): readonly RuleEntry[] => program.readersOf(name);
-      const viewsOn = (name: string): string[] =>
-        readers(name).flatMap((reader) => (reader.kind === "View" ? [reader.name] : []));
-      for (const table of program.ofKind("HybridTable")) {
-        for (const entry of new Set([table.name, ...reachable(table.name, viewsOn)].flatMap(readers))) {
-          if (entry.kind !== "MaterializedView" && entry.spec.targetLag === undefined) continue;
-          const message = `It reads ${table.label}, whose changes Snowflake cannot track. Copy the rows to a standard table with a task, and read that.`;
-          yield { entry, property: "query", message };
-        }
+      const views = program.ofKind("MaterializedView").flatMap((view) =>
+        sourcesOf(program, view)
+          .filter(isHybrid)
+          .map((table) => [view, table] as const),
+      );
+      for (const [entry, table] of [...fedBy(program, isHybrid), ...views]) {
+        const message = `It reads ${table.label}, whose changes Snowflake cannot track. Copy the rows to a standard table with a task, and read that.`;
+        yield { entry, property: "query", message };
       }
     },
   },
@@ -73,10 +64,7 @@ export const hybridTableRules: Rule[] = [
     doc: "A hybrid table is in a transient schema or database.",
     *check({ program }) {
       for (const entry of program.ofKind("HybridTable")) {
-        const schema = parentName(entry.name);
-        const container = [objectId("schema", schema), objectId("database", parentName(schema))]
-          .map((id) => program.get(id))
-          .find((parent) => parent?.spec.transient === true);
+        const container = transientParent(program, entry);
         if (!container) continue;
         const message = `${container.label} is transient, and cannot hold a hybrid table. Use a permanent one.`;
         yield { entry, property: "schema", message };
@@ -90,7 +78,7 @@ export const hybridTableRules: Rule[] = [
     *check({ program }) {
       for (const entry of program.ofKind("HybridTable")) {
         for (const key of foreignKeysOf(entry)) {
-          const message = foreignKeyProblem(entry, key, relation(program, key.references));
+          const message = foreignKeyProblem(entry, key, declared(program, "relation", key.references));
           if (message) yield { entry, property: "foreignKeys", message };
         }
       }
@@ -101,14 +89,13 @@ export const hybridTableRules: Rule[] = [
     severity: "error",
     doc: "Hybrid tables refer to each other in a circle, so none can be created first. A table may refer to itself.",
     *check({ program }) {
-      const targets = (name: string): string[] =>
-        foreignKeysOf(relation(program, name)).flatMap(({ references }) =>
-          references === name ? [] : [references],
-        );
-      for (const entry of program.ofKind("HybridTable")) {
-        if (!reachable(entry.name, targets).has(entry.name)) continue;
-        const message =
-          "Its foreign keys lead back to it through other tables. Remove one key of the circle.";
+      const targets = (entry: RuleEntry): RuleEntry[] =>
+        foreignKeysOf(entry)
+          .flatMap(({ references }) => declared(program, "relation", references) ?? [])
+          .filter((target) => target !== entry && isHybrid(target));
+      for (const [entry, ...others] of cycles(program.ofKind("HybridTable"), targets)) {
+        const through = others.map(({ label }) => label).join(", ");
+        const message = `Its foreign keys lead back to it through ${through}. Remove one key of the circle.`;
         yield { entry, property: "foreignKeys", message };
       }
     },

@@ -1,7 +1,7 @@
 import { LIFECYCLE_POLICY } from "../../kinds/shared/lifecycle";
 import type { PolicyUse } from "../../kinds/shared/policies";
 import { typeFamily } from "../../sql/data-types";
-import { objectId } from "../ids";
+import { declared } from "./lookups";
 import type { Rule, RuleEntry } from "./rule";
 
 type Typed = { name: string; type?: string };
@@ -53,7 +53,7 @@ export const lifecyclePolicyRules: Rule[] = [
     *check({ program }) {
       for (const entry of program.all()) {
         const use = entry.spec[PROPERTY] as PolicyUse | undefined;
-        const message = use?.on && mismatch(entry, use.on, program.get(objectId(LIFECYCLE_POLICY, use.name)));
+        const message = use?.on && mismatch(entry, use.on, declared(program, LIFECYCLE_POLICY, use.name));
         if (message) yield { entry, property: PROPERTY, message };
       }
     },

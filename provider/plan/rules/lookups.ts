@@ -1,3 +1,4 @@
+import { parentName } from "../../sql/identifiers";
 import { objectId } from "../ids";
 import type { RuleContext, RuleEntry } from "./rule";
 
@@ -22,4 +23,10 @@ export function sourcesOf(program: Declarations, entry: RuleEntry): RuleEntry[] 
 
 export function isRefreshed({ kind, spec }: RuleEntry): boolean {
   return kind === "DynamicTable" || (kind === "InteractiveTable" && spec.targetLag !== undefined);
+}
+
+export function transientParent(program: Declarations, { spec }: RuleEntry): RuleEntry | undefined {
+  const schema = declared(program, "schema", spec.schema);
+  const database = typeof spec.schema === "string" ? parentName(spec.schema) : spec.database;
+  return [schema, declared(program, "database", database)].find((parent) => parent?.spec.transient);
 }

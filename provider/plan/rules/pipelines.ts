@@ -37,7 +37,11 @@ function sourcesFirst(program: Declarations): [RuleEntry, RuleEntry[]][] {
 }
 
 /** Each refreshed table with a source that `weighs` something, the heaviest, which may lie behind those to look `through`. */
-function* fedBy(program: Declarations, weighs: Test, through = isView): Iterable<[RuleEntry, RuleEntry]> {
+export function* fedBy(
+  program: Declarations,
+  weighs: Test,
+  through = isView,
+): Iterable<[RuleEntry, RuleEntry]> {
   const heaviest = new Map<RuleEntry, { source: RuleEntry; weight: number }>();
   for (const [entry, sources] of sourcesFirst(program)) {
     for (const source of sources) {
