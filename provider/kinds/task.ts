@@ -15,9 +15,9 @@ import {
   switchTo,
   whilePaused,
 } from "./shared/scheduled";
-import { alterSettings, createClauses, setValue, withParameters } from "./shared/settings";
+import { alterSettings, assignment, createClauses, setValue, withParameters } from "./shared/settings";
 import { body, expression, schedule } from "./shared/sql-values";
-import { childrenOf, markerOf, predecessors, TASK, whileRootsPaused } from "./shared/task-graphs";
+import { childrenOf, markerOf, predecessors, relink, TASK, whileRootsPaused } from "./shared/task-graphs";
 import { choice, integer, reference, referenceSet, sameSet } from "./shared/values";
 import { sizeUpTo } from "./shared/warehouse-parts";
 
@@ -96,47 +96,51 @@ function createTask(spec: TaskSpec): Step {
   return { sql, achieves: "definition" };
 }
 
+/** A graph with two roots, or a task that nothing starts, cannot be resumed: so a half-made move is undone. */
 function edits(change: Change<TaskSpec>): Step[] {
   const { name, desired, live, changed } = change;
   const alter = `ALTER TASK ${name}`;
   const [before, after] = [live.values.after ?? [], desired.after ?? []];
-  const link = (verb: string, tasks: string[]): Step[] =>
-    tasks.length > 0 ? [{ sql: `${alter} ${verb} AFTER ${tasks.join(", ")}` }] : [];
-  const links = [
-    ...link(
-      "ADD",
-      after.filter((other) => !before.includes(other)),
-    ),
-    ...link(
-      "REMOVE",
-      before.filter((other) => !after.includes(other)),
-    ),
-  ];
+  const links = relink(
+    name,
+    after.filter((other) => !before.includes(other)),
+    before.filter((other) => !after.includes(other)),
+  );
   const settings = alterSettings(alter, properties, change);
-  return [
-    // A schedule and predecessors exclude each other, so whichever it had goes first.
-    ...(after.length > 0 ? [...settings, ...links] : [...links, ...settings]),
+  if (settings[0] && after.length > 0 && live.values.schedule) {
+    settings[0].undo = `${alter} SET ${assignment(properties, "schedule", live.values.schedule)}`;
+  }
+  const steps: Step[] = [
     ...(changed.has("when")
       ? [{ sql: desired.when ? `${alter} MODIFY WHEN ${desired.when}` : `${alter} REMOVE WHEN` }]
       : []),
     ...(changed.has("body") ? [{ sql: `${alter} MODIFY AS ${desired.body}` }] : []),
+    // A schedule and predecessors exclude each other, so whichever it had goes first.
+    ...(after.length > 0 ? [...settings, ...links] : [...links, ...settings]),
   ];
+  return steps.map((step) => (step === steps.at(-1) ? { ...step, achieves: "definition" } : step));
 }
 
 function ownSteps(change: Change<TaskSpec>): Step[] {
   const { name, desired, live, changed } = change;
-  if (!live.values.after?.length) return whilePaused(TASK, change, edits(change));
-  // Snowflake suspends a task that loses its last predecessor.
-  const endsStarted = isStarted(live.row) && (desired.after?.length ?? 0) > 0;
-  const switches = desired.enabled ? !endsStarted : endsStarted && changed.has("enabled");
-  return [
-    ...edits(change),
-    ...(switches ? [switchTo(desired.enabled ? "RESUME" : "SUSPEND", TASK, name)] : []),
-  ];
+  if (!live.values.after?.length || !desired.after?.length) return whilePaused(TASK, change, edits(change));
+  const switches = changed.has("enabled")
+    ? [switchTo(desired.enabled ? "RESUME" : "SUSPEND", TASK, name)]
+    : [];
+  return [...edits(change), ...switches];
 }
 
-function graphsOf({ live, desired }: Change<TaskSpec>): string[] {
-  return [...(live.values.after ?? []), ...(desired.after ?? [])];
+function inItsGraphs(
+  { previous, live, desired }: Change<TaskSpec>,
+  steps: Step[],
+  world: World,
+): Promise<Step[]> {
+  return whileRootsPaused(
+    [...(live.values.after ?? []), ...(desired.after ?? [])],
+    steps,
+    world,
+    previous?.after,
+  );
 }
 
 async function relinkChildren(
@@ -147,14 +151,9 @@ async function relinkChildren(
   if (parentName(name) !== parentName(renamedFrom)) return [];
   const children = await childrenOf(live.name, world);
   const linked = await childrenOf(name, world);
-  return children.flatMap((liveName) => {
-    const child = expectedName(world, "task", liveName);
-    const links = [
-      ...(linked.includes(liveName) ? [] : [`ADD AFTER ${name}`]),
-      `REMOVE AFTER ${renamedFrom}`,
-    ];
-    return links.map((link) => ({ sql: `ALTER TASK ${child} ${link}`, about: objectId("task", child) }));
-  });
+  return children.flatMap((child) =>
+    relink(expectedName(world, "task", child), linked.includes(child) ? [] : [name], [renamedFrom]),
+  );
 }
 
 export const task: Kind<TaskSpec> = {
@@ -223,7 +222,7 @@ export const task: Kind<TaskSpec> = {
   async alter(change, world) {
     if (change.changed.has("warehouse"))
       await refuseInteractive(world, "warehouse", change.desired.warehouse);
-    return whileRootsPaused(graphsOf(change), ownSteps(change), world);
+    return inItsGraphs(change, ownSteps(change), world);
   },
 
   async remake(change, whole, world, successor) {
@@ -235,7 +234,7 @@ export const task: Kind<TaskSpec> = {
       handOver: await relinkChildren(change, world),
       pauseOld: !change.live.values.after?.length,
     });
-    return whileRootsPaused(graphsOf(change), steps, world);
+    return inItsGraphs(change, steps, world);
   },
 
   async drop(spec, live, world) {

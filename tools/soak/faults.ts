@@ -95,24 +95,27 @@ function prepared<T>(
   });
 }
 
-async function assertRunning(rig: Rig, schemas: string): Promise<void> {
-  const roots = (await rig.mock.execute(`SHOW TASKS ${schemas}`)).filter(
-    ({ name }) => name === "OTHER" || name === "ROOT",
+async function assertRunning({ mock }: Rig): Promise<void> {
+  const [tasks = [], alerts = [], warehouses = []] = await Promise.all(
+    ["TASKS IN ACCOUNT", "ALERTS IN ACCOUNT", "WAREHOUSES"].map((objects) => mock.execute(`SHOW ${objects}`)),
+  );
+  // What the failed run was still making was never started.
+  const stopped = tasks.filter(
+    ({ name, state }) => state !== "started" && !/^(FIRST|WEST|LEAF|MORNING)$/.test(String(name)),
   );
   assert.deepEqual(
-    roots.filter(({ state }) => state !== "started").map(({ name }) => name),
+    stopped.map(({ name }) => name),
     [],
-    "a root is left suspended",
+    "a task is left suspended",
   );
-  const alerts = await rig.mock.execute(`SHOW ALERTS ${schemas}`);
   assert.ok(
     alerts.some(({ state }) => state === "started"),
     "the alert is left suspended",
   );
-  const stopped = (await rig.mock.execute("SHOW WAREHOUSES")).filter(
+  const resting = warehouses.filter(
     ({ type, state }) => type === "INTERACTIVE" && /SUSPEND/.test(String(state)),
   );
-  assert.deepEqual(stopped, [], "a warehouse is left suspended");
+  assert.deepEqual(resting, [], "a warehouse is left suspended");
 }
 
 async function runWithFault(rig: Rig, model: Model, fault: Fault, position: number): Promise<void> {
@@ -136,7 +139,7 @@ async function runWithFault(rig: Rig, model: Model, fault: Fault, position: numb
   mock.clearFaults();
   if (saved) stack.state = saved;
   else if (fault !== "refuse") assert.equal(failure, undefined);
-  else if (model.root === PLAIN.root) await assertRunning(rig, "IN ACCOUNT");
+  else await assertRunning(rig);
 }
 
 /** True if the run after the fault had to adopt an object. */

@@ -1,6 +1,7 @@
 // A deployed model on a mock of its own, with rows and grants that no change may lose.
 import assert from "node:assert/strict";
 import { type Mock, startMock } from "../../mock";
+import { storedName } from "../../provider/sql/identifiers";
 import { SimulatedStack } from "../simulator/stack";
 import { type Model, namesIn, programOf } from "./model";
 
@@ -40,9 +41,10 @@ export class Rig {
   }
 
   async assertNothingLost(model: Model): Promise<void> {
-    for (const table of ["orders", "history"]) {
-      const [counted] = await this.byHand(model, `SELECT COUNT(*) FROM {${table}}`);
-      assert.ok(Number(Object.values(counted ?? {})[0]) > 0, `${table} lost its rows`);
+    const tables = await this.byHand(model, "SHOW TABLES IN SCHEMA {schema}");
+    for (const table of [model.orders, model.history]) {
+      const row = tables.find(({ name }) => name === storedName(table));
+      assert.ok(Number(row?.rows) > 0, `${table} lost its rows`);
     }
     for (const [table, objectType] of Object.entries(GRANTED)) {
       const grants = await this.byHand(model, `SHOW GRANTS ON ${objectType} {${table}}`);

@@ -94,13 +94,36 @@ async function pauseOf(root: string, world: World): Promise<Pause> {
   };
 }
 
-/** Wraps `steps` in the suspension of every root above the given predecessors. */
+/**
+ * Wraps `steps` in the suspension of every root above the given predecessors. A root above the `former`
+ * ones is only resumed, should an interrupted run have left it suspended.
+ */
 export async function whileRootsPaused(
   above: readonly string[],
   steps: Step[],
   world: World,
+  former: readonly string[] = [],
 ): Promise<Step[]> {
-  const all = await Promise.all((await rootsOf(above, world)).map((root) => pauseOf(root, world)));
-  const pauses = all.filter((pause) => steps.length > 0 || pause.isOwed);
+  const needed = await rootsOf(above, world);
+  const roots = new Set([
+    ...needed,
+    ...(await rootsOf(
+      former.map((task) => world.renames.follow("task", task)),
+      world,
+    )),
+  ]);
+  const all = await Promise.all([...roots].map((root) => pauseOf(root, world)));
+  const pauses = all.filter((pause, index) => pause.isOwed || (steps.length > 0 && index < needed.length));
   return [...pauses.flatMap((pause) => pause.open), ...steps, ...pauses.flatMap((pause) => pause.close)];
+}
+
+/** Adds first, since Snowflake suspends a task that loses its last predecessor. */
+export function relink(task: string, added: readonly string[], removed: readonly string[]): Step[] {
+  const link = (verb: string, tasks: readonly string[]): string =>
+    `ALTER TASK ${task} ${verb} AFTER ${tasks.join(", ")}`;
+  const about = objectId("task", task);
+  return [
+    ...(added.length > 0 ? [{ sql: link("ADD", added), undo: link("REMOVE", added), about }] : []),
+    ...(removed.length > 0 ? [{ sql: link("REMOVE", removed), undo: link("ADD", removed), about }] : []),
+  ];
 }
