@@ -37,7 +37,7 @@ export class Declaration {
 
   constructor(
     readonly kind: Kind,
-    pulumiName: string,
+    readonly pulumiName: string,
     args: object,
     namePrefix: string,
   ) {

@@ -72,6 +72,11 @@ export class Gate {
     return new Promise((resolve, reject) => this.waiting.set(declaration, { resolve, reject }));
   }
 
+  /** For a mistake found outside a resource. A throw alone would let those declared before it register. */
+  refuse(message: string): never {
+    throw (this.failure ??= asRunError(message));
+  }
+
   /** After the synchronous part of the program, and the promises that are already settled. */
   private schedule(): void {
     if (this.isScheduled) return;

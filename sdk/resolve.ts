@@ -21,6 +21,14 @@ export type Eventually<T> = T | Promise<T>;
 /** For our resources and their name outputs: the name, which is known without registering. */
 export const earlyNames = new WeakMap<object, { owner: pulumi.Resource; name(): Eventually<string> }>();
 
+/** A value made from the name of a resource, or from a name given as text, as soon as that is known. */
+export class FromName {
+  constructor(
+    readonly reference: unknown,
+    readonly build: (name: string) => unknown,
+  ) {}
+}
+
 /** The parts of an Output that Pulumi leaves out of its type declarations. */
 interface OutputInternals {
   isKnown: Promise<boolean>;
@@ -67,6 +75,11 @@ function walk(value: unknown, trail: Trail, inSql: boolean, depth: number): Even
   if (pulumi.Resource.isInstance(value)) {
     throw new TextError(
       "That resource is not from pulumi-snowplan. Give its name, such as its fullyQualifiedName output.",
+    );
+  }
+  if (value instanceof FromName) {
+    return andThen(walk(value.reference, trail, true, depth + 1), (name) =>
+      trail.isUnknown ? UNKNOWN : next(value.build(name instanceof Rendered ? name.sql : String(name))),
     );
   }
   if (value instanceof Sql) {
