@@ -363,6 +363,48 @@ export class ScalingTask extends SnowflakeResource {
   }
 }
 
+export interface ScheduledCapacityArgs {
+  /** The warehouse that is scaled. */
+  target: pulumi.Input<InteractiveWarehouse | Warehouse | string>;
+  /** What the scaling tasks set, and when. The entry that fired last is in force. */
+  timetable: pulumi.Input<
+    pulumi.Input<{
+      /** When the entry comes into force, as a cron schedule. */
+      schedule: pulumi.Input<string>;
+      /** The size from then on. */
+      size?: pulumi.Input<
+        | "XSMALL"
+        | "SMALL"
+        | "MEDIUM"
+        | "LARGE"
+        | "XLARGE"
+        | "XXLARGE"
+        | "XXXLARGE"
+        | "X4LARGE"
+        | "X5LARGE"
+        | "X6LARGE"
+        | (string & {})
+      >;
+      /** The minimum from then on. */
+      minClusterCount?: pulumi.Input<number>;
+      /** The maximum from then on. */
+      maxClusterCount?: pulumi.Input<number>;
+      /** Whether it is suspended then. This is never drift. */
+      suspended?: pulumi.Input<boolean>;
+    }>[]
+  >;
+}
+
+/** The part of a ScalingSchedule that applies the window in force when it is deployed. A size and cluster counts that fit no entry are drift. */
+export class ScheduledCapacity extends SnowflakeResource {
+  /** For the type checker only, so that one kind is not taken for another. */
+  declare protected readonly kind: "ScheduledCapacity";
+
+  constructor(name: string, args: ScheduledCapacityArgs, options?: pulumi.CustomResourceOptions) {
+    super("ScheduledCapacity", name, args, options);
+  }
+}
+
 export interface TaskArgs {
   /** The object's name; by default the Pulumi name with `-` as `_`. Upper-cased unless in double quotes. A new value renames it. */
   name?: pulumi.Input<string>;

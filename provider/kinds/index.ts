@@ -15,6 +15,7 @@ import { resourceMonitor } from "./resource-monitor";
 import { role } from "./role";
 import { roleGrant } from "./role-grant";
 import { scalingTask } from "./scaling-task";
+import { scheduledCapacity } from "./scheduled-capacity";
 import { schema } from "./schema";
 import { storageLifecyclePolicy } from "./storage-lifecycle-policy";
 import { table } from "./table";
@@ -30,6 +31,7 @@ export const KINDS: readonly Kind[] = [
   erased(dynamicTable),
   erased(materializedView),
   erased(scalingTask),
+  erased(scheduledCapacity),
   erased(task),
   erased(alert),
   erased(warehouse),
