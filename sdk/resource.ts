@@ -53,8 +53,9 @@ export abstract class SnowflakeResource extends pulumi.CustomResource {
     const gate = Gate.current();
     const declaration = new Declaration(kind, pulumiName, args, gate.settings.namePrefix);
     const released = gate.admit(declaration, [options.parent, options.dependsOn].flat());
+    // Not as an output: that would depend on the parent, which for a component means on all its children.
     const urn = options.parent
-      ? pulumi.createUrn(pulumiName, type, options.parent)
+      ? new Promise((resolve) => pulumi.createUrn(pulumiName, type, options.parent).apply(resolve))
       : `urn:pulumi:${pulumi.getStack()}::${pulumi.getProject()}::${type}::${pulumiName}`;
     const context = released.then(
       ({ program }): pulumi.Inputs =>
