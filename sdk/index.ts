@@ -1,3 +1,4 @@
+export * from "./components";
 export { SnowflakeResource } from "./resource";
 export * from "./resources";
 export { sql } from "./sql";

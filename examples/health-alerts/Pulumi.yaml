@@ -1,0 +1,4 @@
+name: health-alerts
+description: Every ready-made alert
+runtime: nodejs
+main: index.ts
