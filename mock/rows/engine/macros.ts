@@ -18,6 +18,7 @@ const MACROS: Record<string, string> = {
     "(zone, x) AS timezone(zone, x::TIMESTAMPTZ), (a, b, x) AS timezone(b, timezone(a, x::TIMESTAMP))",
   COUNT_IF: "(x) AS count(CASE WHEN x THEN 1 END)",
   APPROX_PERCENTILE: "(x, fraction) AS quantile_cont(x::DOUBLE, fraction)",
+  EQUAL_NULL: "(a, b) AS a IS NOT DISTINCT FROM b",
   UUID_STRING: "() AS uuid()::VARCHAR",
   HASH_BITS: "(x) AS (hash(x)::HUGEINT - 9223372036854775808)::BIGINT",
   UNIFORM_WHOLE: "(low, high) AS (low + floor(random() * (high - low + 1)))::BIGINT",
@@ -35,6 +36,7 @@ const MACROS: Record<string, string> = {
   FLATTEN: `(x) AS TABLE SELECT CASE WHEN json_type(to_json(x)) = 'OBJECT' THEN e.key END AS "KEY",
     CASE WHEN json_type(to_json(x)) = 'ARRAY' THEN e.key::BIGINT END AS "INDEX", e.value AS "VALUE"
     FROM json_each(to_json(x)) e`,
+  FLATTEN_OUTER: "(x) AS TABLE SELECT f.* FROM (SELECT 1) LEFT JOIN sf_flatten(x) f ON TRUE",
 };
 
 export const MACRO_DEFINITIONS = Object.entries(MACROS).map(

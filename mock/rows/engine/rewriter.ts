@@ -138,10 +138,12 @@ export class Rewriter {
     if (name !== "FLATTEN" && name !== "GENERATOR") return this.sources.tableFunction(this.ctx, path, values);
     const { INPUT, ROWCOUNT, 0: first, ...others } = values;
     const value = INPUT ?? ROWCOUNT ?? first;
+    const isOuter = name === "FLATTEN" && others.OUTER === "TRUE";
+    if (isOuter) delete others.OUTER;
     if (value === undefined || Object.keys(others).length > 0) {
       throw unsupported(`${name} with ${Object.keys(others).join(", ") || "no argument"}`);
     }
-    return macro(name, this.text(value));
+    return macro(isOuter ? "FLATTEN_OUTER" : name, this.text(value));
   }
 
   private relation(path: Path): string {
