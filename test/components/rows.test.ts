@@ -172,9 +172,11 @@ describe("HotColdTiering", () => {
   });
 
   it("refuses to drop a filled archive", async () => {
-    const { mock, stack, ids } = await filled(await program());
+    const resources = await program();
+    const { mock, stack, ids } = await filled(resources);
     await mock.advance(HOUR);
-    await expect(stack.destroy()).rejects.toThrow("[data-loss]");
+    const others = Object.entries(resources).filter(([key]) => !key.includes("orders-"));
+    await expect(stack.up(Object.fromEntries(others))).rejects.toThrow(/ORDERS_ARCHIVE.*\[data-loss]/);
     expect(await ids("orders_archive")).toEqual([1, 2]);
   });
 });

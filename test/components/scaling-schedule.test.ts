@@ -82,18 +82,24 @@ describe("ScalingSchedule", () => {
     expect(await minimumAt()).toBe(1);
   });
 
-  it.each([sf.InteractiveWarehouse, sf.Warehouse])("resizes, suspends and resumes warehouse kind %#", async (Class) => {
-    const args = { windows: [{ ...OFFICE, size: "Medium" }], otherwise: { size: "small", suspended: true } };
-    const resources = await program(args, {}, Class);
-    const { at, expectClean } = await deployedAt(MONDAY_NOON, resources);
-    expect(await at()).toMatchObject({ size: "Medium", state: "STARTED", min_cluster_count: 3 });
-    expect(await at("2027-01-04T23:00Z")).toMatchObject({ size: "Small", state: "SUSPENDED" });
-    await expectClean(resources);
-    expect(await at(Date.parse(MONDAY_NOON) + 20 * HOUR - 14 * MINUTE)).toMatchObject({
-      size: "Medium",
-      state: "STARTED",
-    });
-  });
+  it.each([sf.InteractiveWarehouse, sf.Warehouse])(
+    "resizes, suspends and resumes warehouse kind %#",
+    async (Class) => {
+      const args = {
+        windows: [{ ...OFFICE, size: "Medium" }],
+        otherwise: { size: "small", suspended: true },
+      };
+      const resources = await program(args, {}, Class);
+      const { at, expectClean } = await deployedAt(MONDAY_NOON, resources);
+      expect(await at()).toMatchObject({ size: "Medium", state: "STARTED", min_cluster_count: 3 });
+      expect(await at("2027-01-04T23:00Z")).toMatchObject({ size: "Small", state: "SUSPENDED" });
+      await expectClean(resources);
+      expect(await at(Date.parse(MONDAY_NOON) + 20 * HOUR - 14 * MINUTE)).toMatchObject({
+        size: "Medium",
+        state: "STARTED",
+      });
+    },
+  );
 
   it("holds, at every minute of the week, the most that the next warm-up period asks for", () => {
     const WEEK = 7 * 1440;
