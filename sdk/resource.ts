@@ -45,7 +45,7 @@ export abstract class SnowflakeResource extends pulumi.CustomResource {
   protected constructor(
     kindName: string,
     pulumiName: string,
-    args: object,
+    args: object = {},
     options: pulumi.CustomResourceOptions = {},
   ) {
     const kind = kindNamed(kindName);

@@ -76,7 +76,10 @@ export const CASES: Record<string, Cases> = {
     silent: [[table("t"), table('"t"'), task("t")]],
   },
   "needs-warehouse": {
-    fires: [["needs a standard warehouse", [served("a", "t", { warehouse: undefined })]]],
+    fires: [
+      ["needs a standard warehouse", [served("a", "t", { warehouse: undefined })]],
+      ["reading its policies", [table("t", { joinPolicy: { name: "p" } })]],
+    ],
     silent: [
       [served("a", "t", { warehouse: UNKNOWN })],
       { program: [served("a", "t", { warehouse: undefined })], connection: "BATCH" },

@@ -23,17 +23,20 @@ export const objectRules: Rule[] = [
   {
     code: "needs-warehouse",
     severity: "error",
-    doc: "A first load, a materialized view or a hybrid table needs compute, and neither the resource nor the connection names a warehouse.",
+    doc: "A first load, a materialized view, a hybrid table or the reading of declared policies needs compute, and neither the resource nor the connection names a warehouse.",
     *check({ program, connectionWarehouse }) {
       const loaded = ["InteractiveTable", "MaterializedView", "HybridTable"].flatMap((kind) =>
         program.ofKind(kind),
       );
-      const lacking = loaded.filter(
+      const governed = ["Table", "View"]
+        .flatMap((kind) => program.ofKind(kind))
+        .filter(({ spec }) => Object.keys(spec).some((key) => /Polic(y|ies)$/.test(key)));
+      const lacking = [...loaded, ...governed].filter(
         ({ spec, unknown }) => spec.warehouse === undefined && !unknown.includes("warehouse"),
       );
       if (lacking.length === 0 || connectionWarehouse()) return;
       const message =
-        "Building it needs a standard warehouse. Set warehouse on the resource, or snowflake:warehouse for the connection.";
+        "Building it, or reading its policies, needs a standard warehouse. Set warehouse on the resource, or snowflake:warehouse for the connection.";
       for (const entry of lacking) yield { entry, property: "warehouse", message };
     },
   },
