@@ -78,7 +78,6 @@ function change(verb: "UPDATE" | "DELETE" | "MERGE"): Statement {
 
 export const dml: Statements = {
   "INSERT INTO": insert("INSERT"),
-  "INSERT OVERWRITE": insert("INSERT OVERWRITE"),
   "INSERT OVERWRITE INTO": insert("INSERT OVERWRITE"),
   UPDATE: change("UPDATE"),
   "DELETE FROM": change("DELETE"),
