@@ -222,3 +222,39 @@ it("refuses a transient schema that the program does not declare", async () => {
     "SHOP.SCRATCH is transient",
   );
 });
+
+it("reads back awkward names and comments, and notes them in a rebuild", async () => {
+  const [table, column, comment] = ['"it\'s; $$"', '"Größe ""x"".y"', "ends in \\"];
+  const program = (rebuildOn) => ({
+    ...booking(
+      { foreignKeys: [{ ...toTrips, name: '"Of trip"', references: table, referencedColumns: [column] }] },
+      {
+        name: table,
+        comment,
+        rebuildOn,
+        columns: [id, { name: column, type: "INT", comment }],
+        primaryKey: [column],
+        indexes: [{ name: '"By, both"', columns: ["id", column] }],
+      },
+    ),
+    view: {
+      kind: "View",
+      schema: SCHEMA,
+      name: '"v.1"',
+      comment,
+      query: `SELECT ${column} FROM ${table} -- last`,
+    },
+    policy: {
+      kind: "StorageLifecyclePolicy",
+      schema: SCHEMA,
+      name: table,
+      comment,
+      signature: [{ name: column, type: "TEXT" }],
+      body: `${column} = ';' -- last`,
+    },
+  });
+  const account = await deployed(program(1));
+  await account.expectClean(program(1));
+  await account.expectUp(program(2));
+  await account.expectClean(program(2));
+});

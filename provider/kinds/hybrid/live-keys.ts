@@ -1,7 +1,7 @@
 // Keys and indexes as Snowflake lists them, for a whole schema at a time.
 import { append } from "../../plan/program";
-import type { Account, Listing, Row } from "../../plan/world";
-import { quoteName, splitName, splitNameList } from "../../sql/identifiers";
+import type { Account, Cell, Listing, Row } from "../../plan/world";
+import { quoteName, splitName } from "../../sql/identifiers";
 import { nameOfParts, sameList } from "../shared/policies";
 import { isYes } from "../shared/values";
 import type { ForeignKey, Key, Keyed, KeyProperty } from "./keys";
@@ -53,16 +53,28 @@ export async function foreignKeysTo(table: string, account: Account): Promise<He
   return foreignKeysIn(rows).filter((key) => key.references === table && key.table !== table);
 }
 
-/** An index that was named in quotes may be listed with them. */
+/** Whether SHOW INDEXES quotes a name that needs it is not documented, so both forms are read. */
+function listedName(text: string): string {
+  return quoteName(/^".*"$/s.test(text) ? text.slice(1, -1).replaceAll('""', '"') : text);
+}
+
 function indexName(row: Row): string {
-  return quoteName(String(row.name).replace(/^"(.*)"$/s, "$1"));
+  return listedName(String(row.name));
+}
+
+/** Reads a cell such as `[A, B]`. */
+function listedColumns(cell: Cell | undefined): string[] {
+  const names = String(cell ?? "")
+    .slice(1, -1)
+    .match(/(?:"[^"]*")+(?=,|$)|[^, ][^,]*/g);
+  return names?.map(listedName) ?? [];
 }
 
 function indexIn(row: Row): Key {
-  const include = splitNameList(String(row.included_columns ?? ""));
+  const include = listedColumns(row.included_columns);
   return {
     name: indexName(row),
-    columns: splitNameList(String(row.columns)),
+    columns: listedColumns(row.columns),
     ...(include.length > 0 && { include }),
   };
 }
