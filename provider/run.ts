@@ -42,7 +42,6 @@ export class Run {
   readonly turns = new Turns();
   readonly listings = new SharedListings((sql, session) => this.query(sql, session));
   private readonly foreseen: World["foreseen"] = new Map();
-  private readonly deployedWarehouses = new Set<string>();
   private readonly executor: Executor;
   private manifestBytes = 0;
   private credentials?: ConnectionSettings;
@@ -79,7 +78,6 @@ export class Run {
       renames: this.renames,
       applying,
       foreseen: this.foreseen,
-      deployedWarehouses: this.deployedWarehouses,
       connectionWarehouse: () => declaredWarehouse(this.config, this.env),
       now: this.now,
       adoptAll: this.switches.ADOPT,
@@ -104,7 +102,6 @@ export class Run {
         `Use the right ones or, if it is the same account, set snowplan:formerAccount to ${account}.`;
       throw new Refusal({ code: "wrong-account", message });
     }
-    if (kind.name === "Warehouse") this.deployedWarehouses.add(fullName(kind, spec));
     // Another resource may have taken the old name since.
     if (formerName && !this.program.get(objectId(kind.namespace, formerName))) {
       this.renames.record("earlier", kind.namespace, formerName, fullName(kind, spec));

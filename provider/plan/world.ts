@@ -43,8 +43,6 @@ export interface World {
   foreseen: Map<ObjectId, Record<string, unknown>>;
   /** Objects that the same run drops first; only a plan made ahead of the run needs them. */
   alsoDropped?: ReadonlySet<ObjectId>;
-  /** The standard warehouses in the states seen so far. A refresh has these and no program. */
-  deployedWarehouses: ReadonlySet<string>;
   connectionWarehouse(): string | undefined;
   now(): Date;
   adoptAll: boolean;

@@ -52,7 +52,6 @@ export async function existingWarehouse(
     ...preferred,
     world.connectionWarehouse(),
     ...world.program.ofKind("Warehouse").map(({ name }) => name),
-    ...world.deployedWarehouses,
     ...rows.filter((row) => isYes(row.is_default)).map((row) => quoteName(String(row.name))),
   ];
   const warehouse = candidates.map((name) => nameOf.get(name ?? "")).find((name) => name !== undefined);
