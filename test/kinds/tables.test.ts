@@ -20,7 +20,7 @@ runCases({
   kind: "Table",
   around: ground,
   setUp: GOVERNANCE,
-  base: { name: "rides", schema: SCHEMA, columns: [id, region, paid] },
+  base: { name: "rides", schema: SCHEMA, warehouse: "night", columns: [id, region, paid] },
   drop: "DROP TABLE $",
   cases: [
     ...renameCases(ALTER, "RIDES"),
