@@ -34,6 +34,9 @@ export function resultReply({ columns, rows }: Result, queryId: string): Reply {
     type,
     scale: type.startsWith("timestamp") ? 3 : (scale ?? 0),
     nullable: true,
+    // The Python driver insists on these keys.
+    length: null,
+    precision: null,
   }));
   const rowset = rows.map((row) => row.map((cell, at) => encode(cell, columns[at]!.type)));
   const counts = { returned: rows.length, total: rows.length };

@@ -5,10 +5,14 @@ import { constant } from "../sql/constant";
 import { splitAlias } from "../sql/expression-shape";
 import { Parser } from "../sql/parser";
 import { parseQuery } from "../sql/query";
+import { isRoleInSession } from "../statements/roles";
 import type { AnalysedQuery } from "./store";
 
 /** The value of a function that describes the session. Undefined for any other. */
-export function sessionValue({ session, account }: Context, name: string): Cell | undefined {
+export function sessionValue({ session, account, catalog }: Context, name: string): Cell | undefined {
+  // A login may name any role.
+  if (name === "CURRENT_AVAILABLE_ROLES")
+    return JSON.stringify(catalog.referring("kind:ROLE").map((role) => role.name));
   const values = new Map<string, Cell | undefined>([
     ["CURRENT_ROLE", session.role],
     ["CURRENT_USER", session.user],
@@ -16,6 +20,12 @@ export function sessionValue({ session, account }: Context, name: string): Cell 
     ["CURRENT_DATABASE", session.database],
     ["CURRENT_SCHEMA", session.schema],
     ["CURRENT_ACCOUNT", account.name],
+    ["CURRENT_ACCOUNT_NAME", account.name.split("-").at(-1)],
+    ["CURRENT_REGION", "AWS_US_WEST_2"],
+    ["CURRENT_VERSION", "9.0.0"],
+    ["CURRENT_SECONDARY_ROLES", JSON.stringify({ roles: "", value: "" })],
+    ["CURRENT_SCHEMAS", JSON.stringify(session.schema ? [`${session.database}.${session.schema}`] : [])],
+    ["SYSTEM$SHOW_ACTIVE_BEHAVIOR_CHANGE_BUNDLES", "[]"],
     ["CURRENT_SESSION", String(session.id)],
     ["CURRENT_TIMESTAMP", new Date(account.now())],
   ]);
@@ -23,6 +33,8 @@ export function sessionValue({ session, account }: Context, name: string): Cell 
 }
 
 export function valueWithoutRows(ctx: Context, expression: string): Cell | undefined {
+  const [, role] = /^IS_ROLE_IN_SESSION\s*\(\s*'([^'\\]*)'\s*\)$/i.exec(expression) ?? [];
+  if (role !== undefined) return isRoleInSession(ctx, role);
   const [, name, seconds] = /^([\w$]+)\s*\(\s*(\d*)\s*\)$/.exec(expression.toUpperCase()) ?? [];
   if (name === "SYSTEM$WAIT") return `waited ${seconds} seconds`;
   return name === undefined ? constant(expression) : sessionValue(ctx, name);

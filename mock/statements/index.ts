@@ -2,6 +2,7 @@ import type { Context } from "../account";
 import { SqlError } from "../errors";
 import { list, type Result } from "../result";
 import { Parser } from "../sql/parser";
+import { absentKinds } from "./absent-kinds";
 import { alerts } from "./alerts";
 import { calls } from "./calls";
 import { containers } from "./containers";
@@ -30,6 +31,7 @@ import { warehouses } from "./warehouses";
 
 /** Every statement that the mock understands. A new family is one file and one line here. */
 const STATEMENTS: Statements = {
+  ...absentKinds,
   ...alerts,
   ...calls,
   ...containers,

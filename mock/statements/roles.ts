@@ -26,6 +26,10 @@ function inherits(ctx: Context, role: string, other: string): boolean {
   return grantedRoles(ctx, role).some(({ name }) => name === other || inherits(ctx, name, other));
 }
 
+export function isRoleInSession(ctx: Context, role: string): boolean {
+  return role === "PUBLIC" || role === ctx.session.role || inherits(ctx, ctx.session.role, role);
+}
+
 /** Rewrites all that mentions a role. With no new name, its grants go and its objects pass to the session's role. */
 function replaceRole({ catalog, session }: Context, role: Entity, name?: string): void {
   const swap = (it: string): string => (it === role.name ? (name ?? session.role) : it);

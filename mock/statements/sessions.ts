@@ -23,6 +23,11 @@ export const sessions: Statements = {
   USE: use(),
   "USE WAREHOUSE": use("WAREHOUSE"),
   "USE ROLE": use("ROLE"),
+  // Privileges are not enforced, so these change nothing.
+  "USE SECONDARY ROLES": (p) => {
+    p.oneOf(["ALL", "NONE"]);
+    return () => status();
+  },
   "USE DATABASE": use("DATABASE"),
   "USE SCHEMA": use("SCHEMA"),
 };

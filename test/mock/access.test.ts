@@ -117,3 +117,16 @@ it("keeps a database in one replication group", async () => {
   });
   expect(await column("SHOW DATABASES IN REPLICATION GROUP g")).toEqual(["D", "E"]);
 });
+
+it("tells other tools about the session's roles, and lists nothing of the kinds that it lacks", async () => {
+  const { run, query, expectRefused } = await inSchema();
+  await run("CREATE ROLE held", "CREATE ROLE other", "GRANT ROLE held TO ROLE ACCOUNTADMIN");
+  await run("USE SECONDARY ROLES ALL");
+  const [row] = await query(
+    "SELECT IS_ROLE_IN_SESSION('HELD') AS held, IS_ROLE_IN_SESSION('OTHER') AS other, CURRENT_AVAILABLE_ROLES() AS roles",
+  );
+  expect(row).toMatchObject({ HELD: true, OTHER: false });
+  expect(JSON.parse(row.ROLES)).toContain("HELD");
+  expect(await query("SHOW EVENT TABLES IN SCHEMA d.s")).toEqual([]);
+  await expectRefused("SHOW EVENT TABLES IN SCHEMA d.missing", "002043");
+});
