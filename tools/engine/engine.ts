@@ -12,12 +12,16 @@ const SDK_MODULE = "github.com/pulumi/pulumi/sdk/v3";
 const DYNAMIC_HOST = "pulumi-resource-pulumi-nodejs";
 const LANGUAGE_HOST = "pulumi-language-nodejs";
 
+export function cacheFolder(): string {
+  return join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "pulumi-snowplan");
+}
+
 /** The folder that holds a `pulumi`: the one on the PATH, else one built or downloaded once into the user's cache. */
 export async function provideEngine(): Promise<string> {
   const onPath = folderOnPath("pulumi");
   if (onPath) return onPath;
 
-  const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "pulumi-snowplan");
+  const cache = cacheFolder();
   const built = join(cache, `pulumi-${VERSION}-built`);
   const downloaded = join(cache, `pulumi-${VERSION}`);
   if (existsSync(downloaded)) return join(downloaded, "bin");
