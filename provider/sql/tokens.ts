@@ -14,6 +14,7 @@ export interface Token {
 }
 
 const MAX_DEPTH = 500;
+const LONG_TEXT = 10_000;
 const CLOSERS = new Map<string | undefined, string>([
   ["(", ")"],
   ["[", "]"],
@@ -69,8 +70,17 @@ export function openAtEnd(sql: string): { opener: string; inside: string } | und
   return undefined;
 }
 
+/** Several checks in a row read the same query, and a megabyte takes 0.2 s each time. */
+let lastLong: { sql: string; tokens: Token[] } | undefined;
+
 /** The tokens that carry meaning: no layout and no comments. */
 export function tokenize(sql: string): Token[] {
+  if (sql.length < LONG_TEXT) return readTokens(sql);
+  if (lastLong?.sql !== sql) lastLong = { sql, tokens: readTokens(sql) };
+  return lastLong.tokens.slice();
+}
+
+function readTokens(sql: string): Token[] {
   const tokens: Token[] = [];
   let depth = 0;
   let lastPathKey: Token | undefined;
