@@ -1,4 +1,5 @@
 // What all resources of one Pulumi run share: the connection, the listings and what earlier plans revealed.
+import { kindNamed } from "./kinds";
 import { WAREHOUSES } from "./kinds/shared/listings";
 import { isYes } from "./kinds/shared/values";
 import { type ManifestPosition, readManifest } from "./manifest";
@@ -20,7 +21,8 @@ import {
 } from "./snowflake/credentials";
 import { Executor, type Outcome } from "./snowflake/executor";
 import { SharedListings } from "./snowflake/listings";
-import { canonicalName, joinName, splitName } from "./sql/identifiers";
+import type { Need } from "./snowflake/read-ahead";
+import { canonicalName, joinName, parentName, splitName } from "./sql/identifiers";
 import type { State } from "./state";
 import { Turns } from "./turns";
 
@@ -91,7 +93,17 @@ export class Run {
     const entries = readManifest(position, this.manifestBytes);
     for (const entry of entries) this.program.add(entry);
     this.manifestBytes = position.bytes;
+    this.readAhead(entries, this.switches.READ_LIVE);
     return entries;
+  }
+
+  /** `readsAll`: every one of them will be read, so their listings are fetched at once. */
+  readAhead(objects: readonly Pick<Declared, "kind" | "name">[], readsAll: boolean): void {
+    const needs = objects.flatMap(({ kind, name }) => {
+      const { listings, linkedBy } = kindNamed(kind);
+      return listings.map((listing): Need => [listing, linkedBy ? "" : parentName(name)]);
+    });
+    this.listings.readAhead.expect(needs, readsAll);
   }
 
   /** Call with every saved state, before using it. */

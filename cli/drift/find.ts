@@ -137,6 +137,7 @@ export async function findDrift(stack: Stack, run: Run, others: readonly State[]
   for (const { kind, spec, secrets } of states)
     run.program.add({ ...declare(kind, spec), hasSecrets: Boolean(secrets?.length) });
   for (const state of states) run.learnState(state);
+  run.readAhead(run.program.all(), true);
   const attachments = others.filter(({ kind }) => kind.name === attachedTable.name);
   const inspected = await Promise.all(
     stack.resources.flatMap(({ urn, state }) =>

@@ -40,7 +40,7 @@ import { detachReferrers, releaseUniqueKeys, restoreReferrers } from "./hybrid/r
 import { validateHybridTable } from "./hybrid/validation";
 import { alterColumns, columnGovernance, dropColumns, refuseEmptyRequiredColumn } from "./shared/columns";
 import { computeWarehouse, existingWarehouse } from "./shared/compute";
-import { SCHEMAS, TABLES } from "./shared/listings";
+import { COLUMNS, SCHEMAS, TABLES } from "./shared/listings";
 import { alterPolicies, readPolicies, sameList, viewPolicyProperties } from "./shared/policies";
 import { adopt, allowDataLoss, comment, inSchema, rebuildOn } from "./shared/properties";
 import { createRelation, finishInterrupted, rebuildRelation, type RelationParts } from "./shared/rebuild";
@@ -181,7 +181,7 @@ export const hybridTable: Kind<HybridTableSpec> = {
   objectType: HYBRID_TABLE.objectType,
   namespace: "relation",
   properties,
-  listings: [TABLES],
+  listings: [TABLES, COLUMNS],
   holdsData: () => true,
   validate: validateHybridTable,
 

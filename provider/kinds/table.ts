@@ -14,7 +14,7 @@ import {
   validateColumns,
 } from "./shared/columns";
 import { guardingLifecycle, storageLifecyclePolicy } from "./shared/lifecycle";
-import { TABLES } from "./shared/listings";
+import { COLUMNS, TABLES } from "./shared/listings";
 import { liveColumns } from "./shared/live-columns";
 import { alterPolicies, joinPolicy, readPolicies, viewPolicyProperties } from "./shared/policies";
 import {
@@ -99,7 +99,7 @@ export const table: Kind<TableSpec> = guardingLifecycle<TableSpec>({
   objectType: TABLE.objectType,
   namespace: "relation",
   properties,
-  listings: [TABLES],
+  listings: [TABLES, COLUMNS],
   holdsData: () => true,
   validate: (spec) => [...validateColumns(spec.columns), ...validateRetention(spec)],
 

@@ -13,6 +13,8 @@ export interface Listing {
   namespace: Namespace;
   /** Takes LIMIT and FROM. The others cut off silently at 10,000 rows. */
   paged?: boolean;
+  /** Listed IN DATABASE, its rows say their `schema_name`. */
+  spansDatabase?: boolean;
   /** The column that names the object, if not `name`. */
   nameColumn?: string;
   /** The statement for one object, if not a LIKE. */

@@ -8,10 +8,13 @@ import { parentName, splitName, storedName } from "../sql/identifiers";
 import { clauses, literal } from "../sql/literals";
 import { unlessUnreadable } from "../sql/text-error";
 import { SnowflakeError } from "./errors";
+import { ReadAhead } from "./read-ahead";
 
 export type Query = (sql: string, session?: Step["session"]) => Promise<Row[]>;
 
 const PAGE_ROWS = 10_000;
+/** A listing with more rows is not fetched again for the sake of one object. */
+const LARGE_LISTING_ROWS = 200;
 const MISSING_SCOPE = ["002003", "002043"];
 
 interface Listed {
@@ -48,11 +51,26 @@ function anyIn(namespace: string, scope: string): ObjectId {
   return objectId(`any ${namespace}`, scope);
 }
 
+function indexed(listing: Listing, rows: Row[]): Listed {
+  const byName = new Map<string, Row[]>();
+  const nameColumn = listing.nameColumn ?? "name";
+  if (rows[0] && !(nameColumn in rows[0]))
+    throw new Error(`SHOW ${listing.objects} has no ${nameColumn} column.`);
+  for (const row of rows) append(byName, String(row[nameColumn]), row);
+  return { rows, byName, isCutOff: !listing.paged && rows.length >= PAGE_ROWS };
+}
+
 export class SharedListings implements Account {
+  /** A failure here is left to whoever needs the listing, and asks again. */
+  readonly readAhead = new ReadAhead(
+    (listing, scope) => void this.prefetch(listing, scope).catch(() => undefined),
+  );
   private clock = 0;
   private readonly writtenAt = new Map<ObjectId, number>();
   private readonly emptyAt = new Map<string, number>();
   private readonly listed = new Map<string, Answer<Listed>>();
+  private readonly byDatabase = new Map<string, Answer<Map<string, Row[]>>>();
+  private readonly needed = new Set<string>();
   private readonly asked = new Map<string, Answer<Row[]>>();
 
   constructor(private readonly query: Query) {}
@@ -64,8 +82,11 @@ export class SharedListings implements Account {
   async findAll(listing: Listing, name: string): Promise<Row[]> {
     const [scope, stored] = [parentName(name), storedName(name)];
     const id = objectId(listing.namespace, name);
-    const { byName, isCutOff } = await this.listing(listing, scope, [id]);
-    if (!isCutOff) return byName.get(stored) ?? [];
+    const outdated = this.outdatedOnlyFor(id, listing, scope);
+    if (!outdated || (await outdated).rows.length <= LARGE_LISTING_ROWS) {
+      const { byName, isCutOff } = await this.need(listing, scope, [id]);
+      if (!isCutOff) return byName.get(stored) ?? [];
+    }
     const like = clauses(
       `SHOW ${listing.objects} LIKE ${literal(stored.replace(/[\\%_]/g, "\\$&"))}`,
       inScope(listing, scope),
@@ -80,7 +101,7 @@ export class SharedListings implements Account {
 
   async list(listing: Listing, scope: string, options?: { ignoreWrites?: boolean }): Promise<Row[]> {
     const writes = options?.ignoreWrites ? [] : [anyIn(listing.namespace, scope), anyIn("contents", scope)];
-    const { rows, isCutOff } = await this.listing(listing, scope, writes);
+    const { rows, isCutOff } = await this.need(listing, scope, writes);
     if (!isCutOff) return rows;
     throw new Error(
       `SHOW ${listing.objects} stops at ${PAGE_ROWS} rows, so this change cannot be planned safely. Use a role that sees fewer.`,
@@ -89,7 +110,10 @@ export class SharedListings implements Account {
 
   ask(sql: string, about: ObjectId, session?: Step["session"]): Promise<Row[]> {
     const since = this.lastWrite(...placeOf(about), [about]);
-    return this.remembered(this.asked, sql, since, () => this.query(sql, session));
+    return this.remembered(this.asked, sql, since, () => ({
+      asOf: this.clock,
+      value: this.query(sql, session),
+    }));
   }
 
   forget(ids: readonly ObjectId[]): void {
@@ -118,22 +142,70 @@ export class SharedListings implements Account {
     answers: Map<string, Answer<T>>,
     key: string,
     since: number,
-    fetch: () => Promise<T>,
+    fetch: () => Answer<T>,
   ): Promise<T> {
     const known = answers.get(key);
     if (known && known.asOf >= since) return known.value;
-    const answer = { asOf: this.clock, value: fetch() };
+    const answer = fetch();
     answers.set(key, answer);
     answer.value.catch(() => answers.get(key) === answer && answers.delete(key));
     return answer.value;
   }
 
+  /** The listing, if all that it lacks is a write to this object. */
+  private outdatedOnlyFor(id: ObjectId, listing: Listing, scope: string): Promise<Listed> | undefined {
+    const known = this.listed.get(`${listing.objects} ${scope}`);
+    const holdsFor = (ids: ObjectId[]): boolean =>
+      known !== undefined && known.asOf >= this.lastWrite(listing.namespace, scope, ids);
+    return listing.spansDatabase && !holdsFor([id]) && holdsFor([]) ? known?.value : undefined;
+  }
+
+  private need(listing: Listing, scope: string, writes: readonly ObjectId[]): Promise<Listed> {
+    const key = `${listing.objects} ${scope}`;
+    if (scope && !this.needed.has(key) && !this.emptyAt.has(scope)) {
+      this.needed.add(key);
+      this.readAhead.note(listing, scope);
+    }
+    return this.listing(listing, scope, writes);
+  }
+
+  private async prefetch(listing: Listing, scope: string): Promise<void> {
+    if (!(await this.isMissing(scope, { mayAsk: true }))) await this.listing(listing, scope, []);
+  }
+
   private listing(listing: Listing, scope: string, writes: readonly ObjectId[]): Promise<Listed> {
     const since = this.lastWrite(listing.namespace, scope, writes);
     if ((this.emptyAt.get(scope) ?? -1) >= since) return Promise.resolve(NOTHING);
-    return this.remembered(this.listed, `${listing.objects} ${scope}`, since, () =>
-      this.fetch(listing, scope),
+    return this.remembered(this.listed, `${listing.objects} ${scope}`, since, () => {
+      const whole = this.wholeDatabase(listing, scope);
+      if (!whole || whole.asOf < since) return { asOf: this.clock, value: this.fetch(listing, scope) };
+      // A schema without rows is asked by itself: only then does Snowflake say if it may not be read.
+      const value = whole.value.then((bySchema) => {
+        const rows = bySchema.get(storedName(scope));
+        return rows ? indexed(listing, rows) : this.fetch(listing, scope);
+      });
+      return { asOf: whole.asOf, value };
+    });
+  }
+
+  /** Rows by schema, asked once a run. None if the statement fails or may be cut off. */
+  private wholeDatabase(listing: Listing, schema: string): Answer<Map<string, Row[]>> | undefined {
+    const database = schema && parentName(schema);
+    if (!listing.spansDatabase || !this.readAhead.coversDatabase(database)) return undefined;
+    const sql = clauses(
+      `SHOW ${listing.objects}`,
+      inScope(listing, database),
+      listing.paged && `LIMIT ${PAGE_ROWS}`,
     );
+    const fetch = async (): Promise<Map<string, Row[]>> => {
+      const bySchema = new Map<string, Row[]>();
+      const isMissing = await this.isMissing(database, { mayAsk: false });
+      const rows = isMissing ? [] : await this.query(sql).catch(() => []);
+      if (rows.length < PAGE_ROWS) for (const row of rows) append(bySchema, String(row.schema_name), row);
+      return bySchema;
+    };
+    if (!this.byDatabase.has(sql)) this.byDatabase.set(sql, { asOf: this.clock, value: fetch() });
+    return this.byDatabase.get(sql);
   }
 
   /** Only a listing of its parent proves that a scope is gone: the error also means "not authorized". */
@@ -150,20 +222,13 @@ export class SharedListings implements Account {
 
   private async fetch(listing: Listing, scope: string): Promise<Listed> {
     if (await this.isMissing(scope, { mayAsk: false })) return NOTHING;
-    let rows: Row[];
     try {
-      rows = await this.pages(listing, scope);
+      return indexed(listing, await this.pages(listing, scope));
     } catch (error) {
       const mayBeMissing = error instanceof SnowflakeError && MISSING_SCOPE.includes(error.code);
       if (mayBeMissing && (await this.isMissing(scope, { mayAsk: true }))) return NOTHING;
       throw error;
     }
-    const byName = new Map<string, Row[]>();
-    const nameColumn = listing.nameColumn ?? "name";
-    if (rows[0] && !(nameColumn in rows[0]))
-      throw new Error(`SHOW ${listing.objects} has no ${nameColumn} column.`);
-    for (const row of rows) append(byName, String(row[nameColumn]), row);
-    return { rows, byName, isCutOff: !listing.paged && rows.length >= PAGE_ROWS };
   }
 
   private async pages(listing: Listing, scope: string): Promise<Row[]> {
