@@ -8,6 +8,7 @@ import { PROVIDER_STUB } from "../provider/state";
 import { Declaration, declarations } from "./declaration";
 import { Gate } from "./gate";
 import { earlyNames, type Eventually, andThen } from "./resolve";
+import { pauseStackTraces } from "./stack-traces";
 
 type OutputConstructor = new (
   resources: pulumi.Resource[],
@@ -73,16 +74,15 @@ export abstract class SnowflakeResource extends pulumi.CustomResource {
     ]) as unknown as Promise<pulumi.Resource[]>;
     const holdsData =
       kind.holdsData?.(args as Spec) && String((args as Spec).allowDataLoss).toLowerCase() !== "true";
-    super(
-      type,
-      pulumiName,
-      { ...inputsOf(declaration), __provider: PROVIDER_STUB, __context: context },
-      {
-        ...options,
-        protect: options.protect ?? (holdsData || undefined),
-        dependsOn,
-      },
-    );
+    const inputs = { ...inputsOf(declaration), __provider: PROVIDER_STUB, __context: context };
+    const protect = options.protect ?? (holdsData || undefined);
+    const resumeStackTraces = pauseStackTraces(options);
+    try {
+      super(type, pulumiName, inputs, { ...options, protect, dependsOn });
+    } catch (error) {
+      throw resumeStackTraces(error);
+    }
+    resumeStackTraces();
     declaration.resource = this;
     declarations.set(this, declaration);
     earlyNames.set(this, { owner: this, name: () => declaration.name });
