@@ -1,6 +1,10 @@
 // Runs the `pulumi` on the PATH.
 import { spawn } from "node:child_process";
+import { availableParallelism } from "node:os";
 import { text } from "node:stream/consumers";
+
+/** The engine's default is 4 operations a core, but ours wait for Snowflake and not for a core. */
+const PARALLEL = String(Math.max(32, 4 * availableParallelism()));
 
 export interface Finished {
   succeeded: boolean;
@@ -24,7 +28,7 @@ export async function runPulumi(
   const all = [...args, "--non-interactive", ...(stack === undefined ? [] : [`--stack=${stack}`])];
   const output = live ? process.stderr : "pipe";
   const child = spawn("pulumi", all, {
-    env: { ...process.env, ...env },
+    env: { PULUMI_PARALLEL: PARALLEL, ...process.env, ...env },
     stdio: [input === undefined ? "ignore" : "pipe", output, output],
   });
   child.stdin?.end(input);

@@ -74,6 +74,8 @@ export function preview(stack: string | undefined, key: string): Promise<Preview
       SNOWPLAN_PLAN_FILE: planFile,
       SNOWPLAN_PLAN_KEY: key,
       SNOWPLAN_READ_LIVE: "true",
+      // Otherwise the engine waits for each resource's own reads in turn.
+      PULUMI_PARALLEL_DIFF: process.env.PULUMI_PARALLEL_DIFF ?? "true",
       PULUMI_ENABLE_STREAMING_JSON_PREVIEW: undefined,
     };
     const args = ["preview", "--json", "--show-sames", "--show-reads", "--refresh=false", "--color=never"];
