@@ -4,7 +4,7 @@ import { contentsOf, everyObject, type ObjectId, objectId } from "../plan/ids";
 import { append } from "../plan/program";
 import type { Step } from "../plan/steps";
 import type { Account, Listing, Row } from "../plan/world";
-import { parentName, splitName, storedName } from "../sql/identifiers";
+import { childName, parentName, quoteName, splitName, storedName } from "../sql/identifiers";
 import { clauses, literal } from "../sql/literals";
 import { unlessUnreadable } from "../sql/text-error";
 import { SnowflakeError } from "./errors";
@@ -28,6 +28,9 @@ interface Answer<T> {
   asOf: number;
   value: Promise<T>;
 }
+
+/** Undefined if the statement failed or may be cut off. */
+type RowsBySchema = Map<string, Row[]> | undefined;
 
 const NOTHING: Listed = { rows: [], byName: new Map(), isCutOff: false };
 
@@ -62,14 +65,13 @@ function indexed(listing: Listing, rows: Row[]): Listed {
 
 export class SharedListings implements Account {
   /** A failure here is left to whoever needs the listing, and asks again. */
-  readonly readAhead = new ReadAhead(
-    (listing, scope) => void this.prefetch(listing, scope).catch(() => undefined),
-  );
+  readonly readAhead = new ReadAhead((...wish) => void this.prefetch(...wish).catch(() => undefined));
   private clock = 0;
   private readonly writtenAt = new Map<ObjectId, number>();
   private readonly emptyAt = new Map<string, number>();
   private readonly listed = new Map<string, Answer<Listed>>();
-  private readonly byDatabase = new Map<string, Answer<Map<string, Row[]>>>();
+  private readonly byDatabase = new Map<string, Answer<RowsBySchema>>();
+  private readonly readable = new Set<string>();
   private readonly needed = new Set<string>();
   private readonly asked = new Map<string, Answer<Row[]>>();
 
@@ -169,8 +171,10 @@ export class SharedListings implements Account {
     return this.listing(listing, scope, writes);
   }
 
-  private async prefetch(listing: Listing, scope: string): Promise<void> {
-    if (!(await this.isMissing(scope, { mayAsk: true }))) await this.listing(listing, scope, []);
+  private async prefetch(listing: Listing, scope: string, isGuess: boolean): Promise<void> {
+    if (await this.isMissing(scope, { mayAsk: true })) return;
+    const whole = isGuess ? this.wholeDatabase(listing, scope) : undefined;
+    await (whole?.value ?? this.listing(listing, scope, []));
   }
 
   private listing(listing: Listing, scope: string, writes: readonly ObjectId[]): Promise<Listed> {
@@ -179,33 +183,37 @@ export class SharedListings implements Account {
     return this.remembered(this.listed, `${listing.objects} ${scope}`, since, () => {
       const whole = this.wholeDatabase(listing, scope);
       if (!whole || whole.asOf < since) return { asOf: this.clock, value: this.fetch(listing, scope) };
-      // A schema without rows is asked by itself: only then does Snowflake say if it may not be read.
-      const value = whole.value.then((bySchema) => {
-        const rows = bySchema.get(storedName(scope));
-        return rows ? indexed(listing, rows) : this.fetch(listing, scope);
-      });
+      // The database's listing is silent about a schema that may not be read, where the schema's own fails.
+      const value = whole.value.then((bySchema) =>
+        bySchema && this.readable.has(scope)
+          ? indexed(listing, bySchema.get(storedName(scope)) ?? [])
+          : this.fetch(listing, scope),
+      );
       return { asOf: whole.asOf, value };
     });
   }
 
-  /** Rows by schema, asked once a run. None if the statement fails or may be cut off. */
-  private wholeDatabase(listing: Listing, schema: string): Answer<Map<string, Row[]>> | undefined {
+  /** Asked once a run, if at all. */
+  private wholeDatabase(listing: Listing, schema: string): Answer<RowsBySchema> | undefined {
     const database = schema && parentName(schema);
     if (!listing.spansDatabase || !this.readAhead.coversDatabase(database)) return undefined;
-    const sql = clauses(
-      `SHOW ${listing.objects}`,
-      inScope(listing, database),
-      listing.paged && `LIMIT ${PAGE_ROWS}`,
-    );
-    const fetch = async (): Promise<Map<string, Row[]>> => {
+    return this.byDatabase.get(`${listing.objects} ${database}`) ?? this.fetchDatabase(listing, database);
+  }
+
+  private fetchDatabase(listing: Listing, database: string): Answer<RowsBySchema> {
+    const fetch = async (): Promise<RowsBySchema> => {
+      if (await this.isMissing(database, { mayAsk: false })) return undefined;
+      const limit = listing.paged && `LIMIT ${PAGE_ROWS}`;
+      const rows = await this.query(clauses(`SHOW ${listing.objects}`, inScope(listing, database), limit));
+      if (rows.length >= PAGE_ROWS || rows.some((row) => !row.schema_name)) return undefined;
       const bySchema = new Map<string, Row[]>();
-      const isMissing = await this.isMissing(database, { mayAsk: false });
-      const rows = isMissing ? [] : await this.query(sql).catch(() => []);
-      if (rows.length < PAGE_ROWS) for (const row of rows) append(bySchema, String(row.schema_name), row);
+      for (const row of rows) append(bySchema, String(row.schema_name), row);
+      for (const schema of bySchema.keys()) this.readable.add(childName(database, quoteName(schema)));
       return bySchema;
     };
-    if (!this.byDatabase.has(sql)) this.byDatabase.set(sql, { asOf: this.clock, value: fetch() });
-    return this.byDatabase.get(sql);
+    const answer = { asOf: this.clock, value: fetch().catch(() => undefined) };
+    this.byDatabase.set(`${listing.objects} ${database}`, answer);
+    return answer;
   }
 
   /** Only a listing of its parent proves that a scope is gone: the error also means "not authorized". */
@@ -223,7 +231,9 @@ export class SharedListings implements Account {
   private async fetch(listing: Listing, scope: string): Promise<Listed> {
     if (await this.isMissing(scope, { mayAsk: false })) return NOTHING;
     try {
-      return indexed(listing, await this.pages(listing, scope));
+      const rows = await this.pages(listing, scope);
+      this.readable.add(scope);
+      return indexed(listing, rows);
     } catch (error) {
       const mayBeMissing = error instanceof SnowflakeError && MISSING_SCOPE.includes(error.code);
       if (mayBeMissing && (await this.isMissing(scope, { mayAsk: true }))) return NOTHING;

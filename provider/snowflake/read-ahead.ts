@@ -19,7 +19,7 @@ export class ReadAhead {
   private isBroad = false;
   private knowsProgram = false;
 
-  constructor(private readonly fetch: (...need: Need) => void) {}
+  constructor(private readonly fetch: (listing: Listing, scope: string, isGuess: boolean) => void) {}
 
   /** What the program's objects are read from. `readsAll`: the run is known to look at every one. */
   expect(needs: readonly Need[], readsAll: boolean): void {
@@ -53,6 +53,6 @@ export class ReadAhead {
   }
 
   private start(): void {
-    if (this.isBroad) for (const need of this.waiting.splice(0)) this.fetch(...need);
+    if (this.isBroad) for (const need of this.waiting.splice(0)) this.fetch(...need, !this.knowsProgram);
   }
 }

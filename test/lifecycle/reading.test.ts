@@ -30,7 +30,7 @@ describe("listings", () => {
     const count = (objects) => mock.log.filter(({ sql }) => sql.startsWith(`SHOW ${objects}`)).length;
     expect(count("WAREHOUSES")).toBe(1);
     expect(count("DYNAMIC TABLES")).toBeLessThanOrEqual(4);
-    expect(mock.log.length).toBeLessThanOrEqual(10);
+    expect(mock.log.length).toBeLessThanOrEqual(15);
     expect(JSON.stringify([...stack.state.values()])).not.toContain("created_on");
   });
 

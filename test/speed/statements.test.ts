@@ -63,6 +63,16 @@ describe("reading ahead", () => {
     ]);
   });
 
+  test("a refresh spends one statement on each kind that it guessed wrong, however many schemas there are", async () => {
+    const { stack, sentBy } = await start();
+    const used = ["Database", "Schema", "Table"];
+    await stack.up(asResources(mixedStack(400, "many").filter(({ kind }) => used.includes(kind))));
+    const { reads } = await sentBy(() => stack.refresh());
+    expect(reads.filter((sql) => sql.startsWith("SHOW ALERTS"))).toEqual([
+      "SHOW ALERTS IN DATABASE SHOP LIMIT 10000",
+    ]);
+  });
+
   test("objects of the same name in other schemas are kept apart", async () => {
     const { stack, byHand, resources } = await deployed(100, "many");
     await byHand("ALTER TABLE SHOP.AREA_3.REFUNDS_0 ADD COLUMN EXTRA DATE", "DROP VIEW SHOP.AREA_4.RECENT_0");
@@ -70,6 +80,12 @@ describe("reading ahead", () => {
     const mayLose = { ...READ_LIVE, SNOWPLAN_ALLOW_DATA_LOSS: "true" };
     expect((await stack.preview(resources, mayLose)).changed.sort()).toEqual(expected);
     expect((await stack.refresh()).changed.sort()).toEqual(expected);
+  });
+
+  test("listings that do not name the schema are not split by it", async () => {
+    const { mock, stack, resources } = await deployed(100, "many");
+    mock.quirks.omitColumns = { VIEWS: ["schema_name"] };
+    expect((await stack.preview(resources, READ_LIVE)).changed).toEqual([]);
   });
 
   test("a refused listing of the database is made up for schema by schema", async () => {
@@ -81,8 +97,9 @@ describe("reading ahead", () => {
 
   test("a schema that may not be read is an error, though the database's listing just lacks it", async () => {
     const { mock, stack, byHand, resources } = await deployed(100, "many");
-    await byHand("DROP ALERT SHOP.AREA_4.NEGATIVE_0");
-    mock.injectFault({ match: /^SHOW ALERTS IN SCHEMA SHOP.AREA_4/, times: Infinity, fault: "refuse" });
+    // The mock enforces no privileges, so an empty schema stands for one whose objects are hidden.
+    await byHand("CREATE OR REPLACE SCHEMA SHOP.AREA_4");
+    mock.injectFault({ match: /^SHOW .* IN SCHEMA SHOP.AREA_4/, times: Infinity, fault: "refuse" });
     await expect(stack.preview(resources, READ_LIVE)).rejects.toThrow("003001");
   });
 
