@@ -158,7 +158,7 @@ export class Run {
 
   /** A login that names no warehouse gets the user's default, and an interactive one cancels DDL after 5 seconds. */
   private async avoidInteractiveDefault(): Promise<void> {
-    const warehouses = await this.listings.list(WAREHOUSES, "", { ignoreWrites: true });
+    const warehouses = await this.listings.list(WAREHOUSES, "", { ignoreWrites: true, mayBeCutOff: true });
     const current = warehouses.find((row) => isYes(row.is_current));
     if (current?.type !== "INTERACTIVE") return;
     this.insteadOfDefault = declaredWarehouse(this.config, this.env);

@@ -1,9 +1,11 @@
 // `npm run soak`: the random edits and the faults of the tests, at full length.
 import { Command } from "commander";
+import pLimit from "p-limit";
 import { FAULTS, runFaults, SCENARIOS } from "./soak/faults";
 import { type EditTally, runRandomEdits } from "./soak/random-edits";
 
 const ROUNDS_PER_STACK = 50;
+const SCENARIOS_AT_ONCE = 2;
 
 async function soakEdits(wanted: number, firstSeed: number): Promise<void> {
   const total: EditTally = { rounds: 0, edits: 0, byHand: 0, refused: 0, reordered: 0, statements: 0 };
@@ -17,7 +19,13 @@ async function soakEdits(wanted: number, firstSeed: number): Promise<void> {
 }
 
 async function soakFaults(): Promise<void> {
-  const tallies = await Promise.all(Object.values(SCENARIOS).map((scenario) => runFaults(scenario, FAULTS)));
+  // Several at once, since much of the time goes to the driver's pauses before a retry.
+  const limit = pLimit(SCENARIOS_AT_ONCE);
+  const tallies = await Promise.all(
+    Object.entries(SCENARIOS).map(([name, scenario]) =>
+      limit(() => runFaults(scenario, FAULTS).finally(() => console.error(`faults: ${name}`))),
+    ),
+  );
   const sum = (key: "runs" | "adoptions"): number => tallies.reduce((total, tally) => total + tally[key], 0);
   console.table({
     scenarios: tallies.length,

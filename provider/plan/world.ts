@@ -21,13 +21,20 @@ export interface Listing {
   single?(name: string): string;
 }
 
+export interface ListOptions {
+  /** An answer from before this run's own writes will do. */
+  ignoreWrites?: boolean;
+  /** The first 10,000 rows will do, where a listing has no more. */
+  mayBeCutOff?: boolean;
+}
+
 /** What planning may ask of Snowflake. Answers are shared, and kept until a write touches them. */
 export interface Account {
   find(listing: Listing, name: string): Promise<Row | undefined>;
   /** For listings with several rows an object, such as columns. */
   findAll(listing: Listing, name: string): Promise<Row[]>;
   /** Everything in a schema, in a database or, for an empty scope, in the account. */
-  list(listing: Listing, scope: string, options?: { ignoreWrites?: boolean }): Promise<Row[]>;
+  list(listing: Listing, scope: string, options?: ListOptions): Promise<Row[]>;
   /** A statement about one object, for what no listing shows. */
   ask(sql: string, about: ObjectId, session?: Step["session"]): Promise<Row[]>;
   /** Makes the next look at these objects a fresh one. */

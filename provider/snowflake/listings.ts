@@ -3,7 +3,7 @@ import { DATABASES, SCHEMAS } from "../kinds/shared/listings";
 import { contentsOf, everyObject, type ObjectId, objectId } from "../plan/ids";
 import { append } from "../plan/program";
 import type { Step } from "../plan/steps";
-import type { Account, Listing, Row } from "../plan/world";
+import type { Account, Listing, ListOptions, Row } from "../plan/world";
 import { childName, parentName, quoteName, splitName, storedName } from "../sql/identifiers";
 import { clauses, literal } from "../sql/literals";
 import { unlessUnreadable } from "../sql/text-error";
@@ -101,10 +101,10 @@ export class SharedListings implements Account {
     return rows.filter((row) => row[listing.nameColumn ?? "name"] === stored);
   }
 
-  async list(listing: Listing, scope: string, options?: { ignoreWrites?: boolean }): Promise<Row[]> {
+  async list(listing: Listing, scope: string, options?: ListOptions): Promise<Row[]> {
     const writes = options?.ignoreWrites ? [] : [anyIn(listing.namespace, scope), anyIn("contents", scope)];
     const { rows, isCutOff } = await this.need(listing, scope, writes);
-    if (!isCutOff) return rows;
+    if (!isCutOff || options?.mayBeCutOff) return rows;
     throw new Error(
       `SHOW ${listing.objects} stops at ${PAGE_ROWS} rows, so this change cannot be planned safely. Use a role that sees fewer.`,
     );

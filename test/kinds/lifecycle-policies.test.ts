@@ -120,7 +120,7 @@ describe("a new signature", () => {
 
   it("is refused while a table uses the policy, and a second policy takes over in one run", async () => {
     const account = await startAccount();
-    const orders = (name) => ({ ...ground.orders, ...use(name) });
+    const orders = (name) => ({ ...ground.orders, warehouse: "batch", ...use(name) });
     await account.expectUp({ ...ground, orders: orders("old_rows"), first: policy(cool(90)) });
     await expect(
       account.stack.preview({ ...ground, orders: orders("old_rows"), first: policy(wider) }),

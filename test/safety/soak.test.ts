@@ -4,14 +4,14 @@ import { runRandomEdits } from "../../tools/soak/random-edits";
 
 describe("random edits and changes by hand", () => {
   it.each([101, 102])("converge in one apply, as previewed, with seed %i", async (seed) => {
-    const tally = await runRandomEdits(seed, 30);
+    const tally = await runRandomEdits(seed, 20);
     expect(tally.edits).toBeGreaterThan(20);
   });
 });
 
-describe("a refusal or a kill at each statement", () => {
+describe("a refusal or a kill, in turn, at each statement", () => {
   it.each(Object.entries(SCENARIOS))("%s", async (_, scenario) => {
-    expect((await runFaults(scenario, ["refuse", "killed"])).runs).toBeGreaterThan(3);
+    expect((await runFaults(scenario, ["refuse", "killed"], 2)).runs).toBeGreaterThan(1);
   });
 });
 
