@@ -10,6 +10,7 @@ const DAY_NAMES = /SUN|MON|TUE|WED|THU|FRI|SAT|JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|S
 const SHORT_ZONES = /^(UTC|UCT|GMT|EST|MST|HST|CET|EET|MET|WET|PRC|ROC|ROK)$/i;
 
 const knownZones = new Map<string, string>();
+const validFields = new Set<string>();
 
 export function parseTimeZone(input: string): string {
   const zone = input.trim();
@@ -56,7 +57,8 @@ function parseCron(text: string): string {
   }
   try {
     // Whether a date ever comes does not depend on the zone, and UTC is the quickest.
-    cronTimes(`USING CRON ${fields} UTC`)?.next();
+    if (!validFields.has(fields)) cronTimes(`USING CRON ${fields} UTC`)?.next();
+    validFields.add(fields);
   } catch (error) {
     throw new TextError(
       `${excerpt(text)} is not a valid cron schedule: ${(error as Error).message}. ${example}`,
