@@ -31,7 +31,12 @@ const connection = new Connection(
   { concurrency: 256, deadlineSeconds: 60 },
 );
 
-exports.send = async (operation, { kind, after }) => {
+async function send(operation, { kind, after }) {
   const counts = { delete: 1, ...(after ? CHILD_TASK : (COUNTS[kind] ?? CHEAPEST)) };
   for (let sent = 0; sent < counts[operation]; sent++) await connection.execute(STATEMENT);
-};
+}
+
+exports.create = (inputs) => send("create", inputs).then(() => ({ id: inputs.key, outs: inputs }));
+exports.read = (id, props) => send("read", props).then(() => ({ id, props }));
+exports.update = (_id, _olds, news) => send("update", news).then(() => ({ outs: news }));
+exports.delete = (_id, props) => send("delete", props);
