@@ -82,11 +82,25 @@ async function raiseReaders(
   return steps;
 }
 
+/** A downstream table passes the longest lag of its sources on to its readers. */
+function lagAbove(table: string, world: World): number {
+  const passing = new Set([table]);
+  let longest = 0;
+  for (const name of passing) {
+    for (const source of world.program.get(objectId("relation", name))?.sources ?? []) {
+      const sourceLag = world.program.get(objectId("relation", source))?.spec.targetLag as string | undefined;
+      if (sourceLag === DOWNSTREAM) passing.add(source);
+      longest = Math.max(longest, lagSeconds(sourceLag) ?? 0);
+    }
+  }
+  return longest;
+}
+
 export async function raiseReadersFirst(
   { name, desired, live, changed }: Change<Refreshing>,
   world: World,
 ): Promise<Step[]> {
-  const seconds = lagSeconds(desired.targetLag) ?? 0;
-  const rises = changed.has("targetLag") && seconds > (lagSeconds(live.values.targetLag) ?? 0);
+  const seconds = lagSeconds(desired.targetLag) ?? (changed.has("query") ? lagAbove(name, world) : 0);
+  const rises = seconds > (lagSeconds(live.values.targetLag) ?? 0);
   return rises ? raiseReaders({ name, liveName: live.name }, seconds, world, new Map()) : [];
 }
