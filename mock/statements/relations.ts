@@ -32,6 +32,7 @@ import {
   tagClause,
 } from "./objects";
 import { attachPolicy, LIFECYCLE, parsePolicyClause, type PolicyClause } from "./policy-uses";
+import { foldsQuotedNames } from "./parameters";
 
 export interface Definition {
   creation: Creation;
@@ -107,18 +108,18 @@ export function parseDefinition(p: Parser, kind: string, modifiers: string[] = [
   return definition;
 }
 
-function checkClusterBy(relation: Relation): void {
+function checkClusterBy(relation: Relation, foldQuoted: boolean): void {
   if (isHybrid(relation))
     throw new SqlError("391407", "0A000", "CLUSTER BY cannot be set for a hybrid table.");
   if (relation.kind === "VIEW") throw invented("A view cannot be clustered.", "001003", "42000");
-  const unknown = clusteringColumns(relation).find(
+  const unknown = clusteringColumns(relation, foldQuoted).find(
     (name) => !relation.columns.some((it) => it.name === name),
   );
   if (unknown !== undefined && !relation.openColumns) throw invalidIdentifier(quoteName(unknown));
 }
 
-export function clusteringColumns({ clusterBy = [] }: Relation): string[] {
-  return clusterBy.flatMap((expression) => plainColumns(tokenize(expression)));
+export function clusteringColumns({ clusterBy = [] }: Relation, foldQuoted = false): string[] {
+  return clusterBy.flatMap((expression) => plainColumns(tokenize(expression, foldQuoted)));
 }
 
 function defineColumns(
@@ -208,7 +209,7 @@ export function createRelation(ctx: Context, definition: Definition, rules: Rela
     }
     checkRetention(relation, ctx);
     defineColumns(ctx, relation, definition, query);
-    if (clusterBy) checkClusterBy(relation);
+    if (clusterBy) checkClusterBy(relation, foldsQuotedNames(ctx));
     const constraints = [...definition.columns.flatMap((it) => it.constraints), ...definition.constraints];
     // A foreign key may refer to a key of this very table.
     for (const it of constraints.toSorted((a, b) => Number(!!a.references) - Number(!!b.references)))
@@ -238,7 +239,7 @@ export const renameRelation = renameAction<Relation>((draft, ctx, old) => {
 export const clusteringActions: Actions<Relation> = {
   "CLUSTER BY": (p) => {
     const clusterBy = parseClusterBy(p);
-    return (draft) => checkClusterBy(Object.assign(draft, { clusterBy }));
+    return (draft) => checkClusterBy(Object.assign(draft, { clusterBy }), p.foldQuoted);
   },
   "DROP CLUSTERING KEY": () => (draft) => (draft.clusterBy = undefined),
   "SUSPEND RECLUSTER": () => (draft) => (draft.reclusterSuspended = true),

@@ -17,7 +17,7 @@ const foreign = (changes) => booking({ foreignKeys: [{ ...toTrips, ...changes }]
 const typed = (type, values) => booking({ columns: [id, { ...tripId, type }], ...values });
 const index = (values) => ({ indexes: [{ name: "by_trip", columns: ["trip_id"], ...values }] });
 const archive = { archiveTier: "COOL", archiveForDays: 90 };
-const withPolicy = (values, on = ["id"], table: object = ground.orders) => ({
+const withPolicy = (values, on = ["id"], table: object = { ...ground.orders, warehouse: "batch" }) => ({
   ...ground,
   policy: {
     kind: "StorageLifecyclePolicy",
