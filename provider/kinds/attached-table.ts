@@ -1,10 +1,15 @@
 import { objectId } from "../plan/ids";
 import { fullName, type Kind, type Properties, type SpecOf } from "../plan/kind";
 import { type Condition, hazard } from "../plan/steps";
+import type { World } from "../plan/world";
 import { attach, attachedTables } from "./shared/attachments";
-import { WAREHOUSES } from "./shared/listings";
+import { TABLES, VIEWS, WAREHOUSES } from "./shared/listings";
+import { splitNote } from "./shared/notes";
 import { adopt } from "./shared/properties";
 import { reference } from "./shared/values";
+
+const UNLISTED =
+  "This account does not name the tables in SHOW WAREHOUSES, so the attachment cannot be checked.";
 
 const properties = {
   warehouse: {
@@ -36,6 +41,12 @@ function isListed({ warehouse, table }: AttachedTableSpec): Condition {
   };
 }
 
+/** An interrupted rebuild of the table will attach it again, so a refresh must not forget the resource. */
+async function isOwed({ warehouse, table }: AttachedTableSpec, world: World): Promise<boolean> {
+  const rows = await Promise.all([TABLES, VIEWS].map((listing) => world.account.find(listing, table)));
+  return rows.some((row) => splitNote(row?.comment).note?.warehouses?.includes(warehouse));
+}
+
 export const attachedTable: Kind<AttachedTableSpec> = {
   name: "AttachedTable",
   doc: "Keeps one table in the cache of an interactive warehouse.",
@@ -45,15 +56,14 @@ export const attachedTable: Kind<AttachedTableSpec> = {
   listings: [WAREHOUSES],
   linkedBy: ["warehouse", "table"],
 
-  async observe(spec, world) {
+  async observe(spec, world, wanted) {
     const row = await world.account.find(WAREHOUSES, spec.warehouse);
-    const tables = row && attachedTables(row);
-    if (!row || tables?.includes(spec.table) === false) return undefined;
+    if (!row) return undefined;
     const live = { name: fullName(attachedTable, spec), row, values: {} };
-    const warnings = [
-      "This account does not name the tables in SHOW WAREHOUSES, so the attachment cannot be checked.",
-    ];
-    return tables ? live : { ...live, uncertain: true, warnings };
+    const tables = attachedTables(row);
+    if (!tables) return { ...live, uncertain: true, warnings: [UNLISTED] };
+    if (tables.includes(spec.table)) return live;
+    return wanted("table") && (await isOwed(spec, world)) ? { ...live, uncertain: true } : undefined;
   },
 
   create: (spec) => [{ ...attach(spec.warehouse, spec.table), confirmedBy: isListed(spec) }],

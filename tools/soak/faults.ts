@@ -143,7 +143,8 @@ async function runWithFault(rig: Rig, model: Model, fault: Fault, position: numb
 }
 
 /** True if the run after the fault had to adopt an object. */
-async function recover(rig: Rig, model: Model, fault: Fault): Promise<boolean> {
+async function recover(rig: Rig, model: Model, fault: Fault, refreshes: boolean): Promise<boolean> {
+  if (refreshes) await rig.stack.refresh();
   try {
     await rig.stack.up(programOf(model));
     return false;
@@ -178,7 +179,7 @@ export async function runFaults(
         prepared(scenario, async (rig, model) => {
           try {
             await runWithFault(rig, model, fault, position);
-            if (await recover(rig, model, fault)) tally.adoptions++;
+            if (await recover(rig, model, fault, Math.floor(position / every) % 2 === 0)) tally.adoptions++;
             assert.deepEqual(await snapshot((sql) => rig.mock.execute(sql)), expected);
             await rig.assertClean(model);
             await rig.assertNothingLost(model);
