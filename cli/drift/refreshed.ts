@@ -1,4 +1,4 @@
-// `pulumi refresh` takes a dropped object out of the state, and only the stack's history still tells of it.
+// `pulumi refresh` takes a dropped object out of the state, and the stack's history only counts it.
 import { emptyPlan } from "../../provider/plan/steps";
 import { pulumiJson } from "../pulumi";
 import { count } from "../report/words";
@@ -14,6 +14,22 @@ interface PastRun {
   resourceChanges?: Record<string, number>;
 }
 
+/** They are what the program would create, unless it also has new resources that were never deployed. */
+async function named(stack: string, lost: number): Promise<Finding[] | undefined> {
+  const { makePlan } = require("../plan/make") as typeof import("../plan/make");
+  // A program that cannot run must not hide the drift.
+  const plan = await makePlan({ stack }).catch(() => undefined);
+  const created = plan?.report.changes.filter(
+    ({ action, otherProvider }) => action === "create" && !otherProvider,
+  );
+  if (created?.length !== lost) return undefined;
+  return created.map(({ action, otherProvider, dependsOn, unknown, ...change }) => ({
+    ...change,
+    type: "missing",
+    byHand: false,
+  }));
+}
+
 export async function lostInRefreshes({ name, resources }: Stack): Promise<Finding[]> {
   const [root] = resources;
   if (!root) return [];
@@ -27,6 +43,8 @@ export async function lostInRefreshes({ name, resources }: Stack): Promise<Findi
     if (kind === "refresh") lost += resourceChanges?.delete ?? 0;
   }
   if (lost === 0) return [];
+  const findings = await named(name, lost);
+  if (findings) return findings;
   const cause =
     `Since the last deployment, \`pulumi refresh\` found ${count(lost, "resource")} gone and kept no record of which. ` +
     "`snowplan plan` lists what is missing, with the SQL to make it again.";

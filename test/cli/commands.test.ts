@@ -54,7 +54,7 @@ describeWithEngine("snowplan", () => {
     const drifted = await project.snowplan(["drift", "--all-stacks"]);
     expect(drifted.code, drifted.stderr).toBe(2);
     expect(drifted.stdout).toMatch(
-      /1 resource\s+gone[^]*declared SMALL but live LARGE[^]*^dev +2 +1 +1 .*\nstaging +0 /m,
+      /missing Schema SHOP.SERVING\s+CREATE SCHEMA SHOP.SERVING;[^]*declared SMALL but live LARGE[^]*^dev +2 +1 +1 .*\nstaging +0 /m,
     );
   });
 
