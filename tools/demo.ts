@@ -4,6 +4,7 @@ import { join } from "node:path";
 import colors from "picocolors";
 import { startMock } from "../mock";
 import { createProject, type Project, succeeded } from "./engine/project";
+import { isRead } from "./soak/rig";
 
 const EXAMPLE = readFileSync(join(__dirname, "../examples/serving/index.ts"), "utf8");
 const BY_HAND = "ALTER WAREHOUSE batch SET WAREHOUSE_SIZE = 'X-LARGE'";
@@ -14,18 +15,21 @@ function heading(text: string): void {
 
 async function show(project: Project, ...args: string[]): Promise<void> {
   console.log(colors.dim(`$ pulumi ${args.join(" ")}\n`));
-  succeeded(await project.pulumi(args, { onOutput: (text) => process.stdout.write(text) }));
+  const { stdout } = succeeded(await project.pulumi(args));
+  // Without a terminal, Pulumi starts with several lines of progress for each resource.
+  console.log(args.includes("--diff") ? stdout : stdout.slice(stdout.search(/^(Diagnostics|Resources):/m)));
 }
 
 async function demo(): Promise<void> {
   const mock = await startMock();
   const project = await createProject({ mock, name: "serving", language: "typescript", program: EXAMPLE });
-  const apply = async (...args: string[]): Promise<void> => {
+  const apply = async (): Promise<void> => {
     mock.clearLog();
-    await show(project, "up", "--yes", "--skip-preview", ...args);
-    const writes = mock.log.filter(({ sql }) => !/^(SHOW|DESCRIBE) /.test(sql));
-    console.log(colors.green(`The mock received ${mock.log.length - writes.length} reads and this DDL:`));
-    for (const { sql } of writes) console.log(`  ${sql.length > 100 ? `${sql.slice(0, 99)}…` : sql}`);
+    await show(project, "up", "--yes", "--skip-preview");
+    const writes = mock.log.filter(({ sql }) => !isRead(sql)).length;
+    console.log(
+      colors.green(`Statements that the mock received: ${writes} DDL, ${mock.log.length - writes} SHOW`),
+    );
   };
   try {
     heading(`1. The preview shows the SQL (Snowflake is a mock, at ${mock.url})`);
@@ -40,7 +44,7 @@ async function demo(): Promise<void> {
 
     heading(`4. Someone runs: ${BY_HAND}`);
     await mock.execute(BY_HAND);
-    await show(project, "refresh", "--yes", "--skip-preview");
+    await show(project, "refresh", "--yes", "--skip-preview", "--diff");
     await apply();
 
     heading("5. Nothing is left to do");
