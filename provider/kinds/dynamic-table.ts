@@ -176,7 +176,7 @@ export const dynamicTable: Kind<DynamicTableSpec> = guardingLifecycle<DynamicTab
     const header = readDefinition(live);
     setValue(live, "refreshMode", readRefreshMode(row, header, spec.refreshMode));
     setValue(live, "columns", header && listedColumns(header));
-    readSchedulingState(live);
+    await readSchedulingState(live, world, wanted);
     await Promise.all([
       readPolicies(DYNAMIC_TABLE, live, spec, world, wanted),
       readSearchOptimization(live, world, wanted),

@@ -236,7 +236,7 @@ export const interactiveTable: Kind<InteractiveTableSpec> = guardingLifecycle<In
     else readDefinition(live);
     // The docs say that it reads as empty once the first load is over.
     if (!live.values.initializationWarehouse) delete live.values.initializationWarehouse;
-    readSchedulingState(live);
+    await readSchedulingState(live, world, wanted);
     if (wanted("columns"))
       live.values.columns = (await liveColumns(name, world)).map(({ name: column, type }) => ({
         name: column,

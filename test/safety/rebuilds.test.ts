@@ -113,6 +113,18 @@ describe("a rebuild", () => {
     );
   });
 
+  it("does not turn a suspension that came from the source into one of its own", async () => {
+    const { stack, mock, expectUp } = await deployed();
+    const reader = { query: `SELECT id, region, paid FROM ${SCHEMA}.paid` };
+    await stack.up(program({ live: reader }));
+    await expectUp(program({ live: reader, paid: { suspended: true } }));
+    await expectUp(program({ live: { ...reader, rebuildOn: 1 }, paid: { suspended: true } }));
+    await expectUp(program({ live: { ...reader, rebuildOn: 1 }, paid: { suspended: false } }));
+    expect(await mock.execute("SHOW INTERACTIVE TABLES LIKE 'live' IN ACCOUNT")).toMatchObject([
+      { scheduling_state: "ACTIVE" },
+    ]);
+  });
+
   it("leaves the old view in place when the new query is invalid", async () => {
     const { stack, snapshot } = await deployed();
     const before = await snapshot();

@@ -1,9 +1,12 @@
 // What dynamic tables and auto-refresh interactive tables share.
 import { everyObject } from "../../plan/ids";
-import { type Change, type Live, type Properties } from "../../plan/kind";
+import { type Change, EVERYTHING, type Live, type Properties, type Wanted } from "../../plan/kind";
 import { hazard, type Step } from "../../plan/steps";
-import type { World } from "../../plan/world";
+import type { Row, World } from "../../plan/world";
+import { parentName } from "../../sql/identifiers";
+import { querySources } from "../../sql/queries";
 import { refuseInteractive } from "./compute";
+import { DYNAMIC_TABLES } from "./listings";
 import { switchRefreshes } from "./rebuild";
 import type { RelationType } from "./relation-types";
 import { setValue } from "./settings";
@@ -31,9 +34,22 @@ export interface Refreshing {
   suspended?: boolean;
 }
 
-export function readSchedulingState(live: Live<Refreshing>): void {
-  if (live.row.scheduling_state)
-    setValue(live, "suspended", /SUSPENDED/i.test(String(live.row.scheduling_state)));
+function isSuspended(row: Row | undefined): boolean {
+  return /SUSPENDED/i.test(String(row?.scheduling_state));
+}
+
+/** Call after the query is read. A suspension that came from a source must end with the source's, so it is not carried over. */
+export async function readSchedulingState(
+  live: Live<Refreshing & { query?: string }>,
+  world: World,
+  wanted: Wanted,
+): Promise<void> {
+  if (!live.row.scheduling_state) return;
+  setValue(live, "suspended", isSuspended(live.row));
+  if (!live.values.suspended || !wanted(EVERYTHING)) return;
+  const sources = querySources(live.values.query ?? "", parentName(live.name));
+  const rows = await Promise.all(sources.map((source) => world.account.find(DYNAMIC_TABLES, source)));
+  if (rows.some(isSuspended)) live.inherited = [...(live.inherited ?? []), "suspended"];
 }
 
 export async function refuseInteractiveRefresh(
