@@ -17,7 +17,7 @@ import {
 } from "./shared/scheduled";
 import { alterSettings, assignment, createClauses, setValue, withParameters } from "./shared/settings";
 import { body, expression, schedule } from "./shared/sql-values";
-import { childrenOf, markerOf, predecessors, relink, TASK, whileRootsPaused } from "./shared/task-graphs";
+import { childrenOf, markerOf, link, predecessors, TASK, whileRootsPaused } from "./shared/task-graphs";
 import { choice, integer, reference, referenceSet, sameSet } from "./shared/values";
 import { sizeUpTo } from "./shared/warehouse-parts";
 
@@ -96,16 +96,17 @@ function createTask(spec: TaskSpec): Step {
   return { sql, achieves: "definition" };
 }
 
-/** A graph with two roots, or a task that nothing starts, cannot be resumed: so a half-made move is undone. */
+/** A task that nothing starts cannot be resumed, so a half-made move is undone. */
 function edits(change: Change<TaskSpec>): Step[] {
   const { name, desired, live, changed } = change;
   const alter = `ALTER TASK ${name}`;
   const [before, after] = [live.values.after ?? [], desired.after ?? []];
-  const links = relink(
-    name,
-    after.filter((other) => !before.includes(other)),
-    before.filter((other) => !after.includes(other)),
-  );
+  const [removed, added] = [
+    before.filter((it) => !after.includes(it)),
+    after.filter((it) => !before.includes(it)),
+  ];
+  // Never under two roots, even for a moment: after a kill there, neither could be resumed.
+  const links = [...link("REMOVE", name, removed), ...link("ADD", name, added)];
   const settings = alterSettings(alter, properties, change);
   if (settings[0] && after.length > 0 && live.values.schedule) {
     settings[0].undo = `${alter} SET ${assignment(properties, "schedule", live.values.schedule)}`;
@@ -123,7 +124,9 @@ function edits(change: Change<TaskSpec>): Step[] {
 
 function ownSteps(change: Change<TaskSpec>): Step[] {
   const { name, desired, live, changed } = change;
-  if (!live.values.after?.length || !desired.after?.length) return whilePaused(TASK, change, edits(change));
+  // Snowflake suspends a task that loses its last predecessor.
+  const keepsPredecessor = live.values.after?.some((other) => desired.after?.includes(other));
+  if (!keepsPredecessor) return whilePaused(TASK, change, edits(change));
   const switches = changed.has("enabled")
     ? [switchTo(desired.enabled ? "RESUME" : "SUSPEND", TASK, name)]
     : [];
@@ -151,9 +154,13 @@ async function relinkChildren(
   if (parentName(name) !== parentName(renamedFrom)) return [];
   const children = await childrenOf(live.name, world);
   const linked = await childrenOf(name, world);
-  return children.flatMap((child) =>
-    relink(expectedName(world, "task", child), linked.includes(child) ? [] : [name], [renamedFrom]),
-  );
+  return children.flatMap((liveName) => {
+    const child = expectedName(world, "task", liveName);
+    return [
+      ...link("ADD", child, linked.includes(liveName) ? [] : [name]),
+      ...link("REMOVE", child, [renamedFrom]),
+    ];
+  });
 }
 
 export const task: Kind<TaskSpec> = {

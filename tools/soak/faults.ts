@@ -173,13 +173,15 @@ export async function runFaults(
   assert.ok(statements.length > 1, "the scenario takes fewer than two statements");
   const tally: FaultTally = { runs: 0, adoptions: 0 };
   for (const [position, statement] of statements.entries()) {
+    // A refresh after a rename that was never saved finds all below it gone, so the docs ask for a plain run.
+    const refreshes = Math.floor(position / every) % 2 === 0 && !/^ALTER SCHEMA .* RENAME/.test(statement);
     const attempts = faults
       .filter((_, index) => (position + index) % every === 0)
       .map((fault) =>
         prepared(scenario, async (rig, model) => {
           try {
             await runWithFault(rig, model, fault, position);
-            if (await recover(rig, model, fault, Math.floor(position / every) % 2 === 0)) tally.adoptions++;
+            if (await recover(rig, model, fault, refreshes)) tally.adoptions++;
             assert.deepEqual(await snapshot((sql) => rig.mock.execute(sql)), expected);
             await rig.assertClean(model);
             await rig.assertNothingLost(model);

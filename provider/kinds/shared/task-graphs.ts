@@ -117,13 +117,8 @@ export async function whileRootsPaused(
   return [...pauses.flatMap((pause) => pause.open), ...steps, ...pauses.flatMap((pause) => pause.close)];
 }
 
-/** Adds first, since Snowflake suspends a task that loses its last predecessor. */
-export function relink(task: string, added: readonly string[], removed: readonly string[]): Step[] {
-  const link = (verb: string, tasks: readonly string[]): string =>
-    `ALTER TASK ${task} ${verb} AFTER ${tasks.join(", ")}`;
-  const about = objectId("task", task);
-  return [
-    ...(added.length > 0 ? [{ sql: link("ADD", added), undo: link("REMOVE", added), about }] : []),
-    ...(removed.length > 0 ? [{ sql: link("REMOVE", removed), undo: link("ADD", removed), about }] : []),
-  ];
+export function link(verb: "ADD" | "REMOVE", task: string, others: readonly string[]): Step[] {
+  const statement = (action: string): string => `ALTER TASK ${task} ${action} AFTER ${others.join(", ")}`;
+  const undo = statement(verb === "ADD" ? "REMOVE" : "ADD");
+  return others.length > 0 ? [{ sql: statement(verb), undo, about: objectId("task", task) }] : [];
 }
