@@ -47,7 +47,10 @@ export async function readSchedulingState(
   if (!live.row.scheduling_state) return;
   setValue(live, "suspended", isSuspended(live.row));
   if (!live.values.suspended || !wanted(EVERYTHING)) return;
-  const sources = querySources(live.values.query ?? "", parentName(live.name));
+  const sources = querySources(live.values.query ?? "", parentName(live.name)).flatMap((source) => [
+    source,
+    world.renames.follow("relation", source),
+  ]);
   const rows = await Promise.all(sources.map((source) => world.account.find(DYNAMIC_TABLES, source)));
   if (rows.some(isSuspended)) live.inherited = [...(live.inherited ?? []), "suspended"];
 }
