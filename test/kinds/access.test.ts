@@ -20,19 +20,19 @@ runCases({
 runCases({
   kind: "RoleGrant",
   around: roles,
-  setUp: ['CREATE USER "ann@example.com"', "CREATE USER SYSADMIN"],
-  base: { role: "reader", to: "sysadmin" },
-  drop: "REVOKE ROLE READER FROM ROLE SYSADMIN",
+  setUp: ['CREATE USER "ann@example.com"', "CREATE USER STAFF", "CREATE ROLE STAFF"],
+  base: { role: "reader", to: "staff" },
+  drop: "REVOKE ROLE READER FROM ROLE STAFF",
   cases: [
     {
       to: { role: "writer" },
-      sql: ["REVOKE ROLE READER FROM ROLE SYSADMIN", "GRANT ROLE WRITER TO ROLE SYSADMIN"],
+      sql: ["REVOKE ROLE READER FROM ROLE STAFF", "GRANT ROLE WRITER TO ROLE STAFF"],
       hazards: ["downtime"],
     },
     { to: { to: { user: '"ann@example.com"' } }, hazards: ["downtime"] },
     {
-      to: { to: { user: "sysadmin" } },
-      sql: ["REVOKE ROLE READER FROM ROLE SYSADMIN", "GRANT ROLE READER TO USER SYSADMIN"],
+      to: { to: { user: "staff" } },
+      sql: ["REVOKE ROLE READER FROM ROLE STAFF", "GRANT ROLE READER TO USER STAFF"],
       hazards: ["downtime"],
     },
     { to: { to: " role  Sysadmin " }, sql: [] },
