@@ -35,7 +35,7 @@ runCases({
       sql: ["REVOKE ROLE READER FROM ROLE STAFF", "GRANT ROLE READER TO USER STAFF"],
       hazards: ["downtime"],
     },
-    { to: { to: " role  Sysadmin " }, sql: [] },
+    { to: { to: " role  Staff " }, sql: [] },
   ],
 });
 

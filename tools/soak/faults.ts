@@ -173,8 +173,8 @@ export async function runFaults(
   assert.ok(statements.length > 1, "the scenario takes fewer than two statements");
   const tally: FaultTally = { runs: 0, adoptions: 0 };
   for (const [position, statement] of statements.entries()) {
-    // A refresh after a rename that was never saved finds all below it gone, so the docs ask for a plain run.
-    const refreshes = Math.floor(position / every) % 2 === 0 && !/^ALTER SCHEMA .* RENAME/.test(statement);
+    // A refresh after a rename that was never saved forgets the object and all below it, so the docs ask for a plain run.
+    const refreshes = Math.floor(position / every) % 2 === 0 && !statement.includes(" RENAME TO ");
     const attempts = faults
       .filter((_, index) => (position + index) % every === 0)
       .map((fault) =>
