@@ -6,7 +6,9 @@ export default defineConfig({
     exclude: ["test/live/**"],
     env: { SNOWFLAKE_DISABLE_PLATFORM_DETECTION: "true", PULUMI_SKIP_UPDATE_CHECK: "true" },
     globalSetup: ["test/support/global-setup.ts"],
-    testTimeout: 180_000,
-    hookTimeout: 180_000,
+    // End-to-end tests mostly wait for other processes, so no core is kept free.
+    maxWorkers: "100%",
+    testTimeout: 400_000,
+    hookTimeout: 400_000,
   },
 });

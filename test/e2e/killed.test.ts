@@ -44,5 +44,5 @@ describeWithEngine("kill -9 of the whole run", () => {
       await run("up --skip-preview --refresh");
       expect(await snapshot((sql) => mock.execute(sql))).toEqual(before);
     }
-  }, 400_000);
+  });
 });
