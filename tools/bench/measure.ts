@@ -1,5 +1,6 @@
 // Runs one command, and watches what it and the processes below it use.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { cpus } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { start, type StartOptions, succeeded } from "../engine/processes";
 
@@ -13,6 +14,8 @@ export interface Usage {
   /** Of all its processes at one moment. This and `roles` come from /proc, so only Linux has them. */
   peakMB?: number;
   roles: Partial<Record<Role, { peakMB: number; cpuSeconds: number }>>;
+  /** What the rest of the machine used meanwhile, roughly. A time is only worth reporting if this is small. */
+  otherCpuSeconds?: number;
 }
 
 interface Sample {
@@ -65,9 +68,18 @@ function sampleTree(root: number): Map<string, Sample> {
   return samples;
 }
 
+/** Of the whole machine, without this process, which runs the mock. */
+function busySeconds(): number {
+  const { user, system } = process.cpuUsage();
+  return (
+    cpus().reduce((sum, { times }) => sum + times.user + times.nice + times.sys, 0) / 1000 -
+    (user + system) / 1e6
+  );
+}
+
 /** Throws unless the command exits with 0. */
 export async function measure(program: string, args: string[], options: StartOptions): Promise<Usage> {
-  const began = performance.now();
+  const [began, busyBefore] = [performance.now(), busySeconds()];
   const { child, result } = start(program, args, options);
   const usage: Usage = { seconds: 0, roles: {} };
   const ended = result.finally(() => (usage.seconds = (performance.now() - began) / 1000));
@@ -79,6 +91,8 @@ export async function measure(program: string, args: string[], options: StartOpt
     usage.peakMB = Math.max(usage.peakMB ?? 0, total);
   }
   succeeded(await ended);
+  const own = [...latest.values()].reduce((sum, { cpuSeconds }) => sum + cpuSeconds, 0);
+  if (latest.size > 0) usage.otherCpuSeconds = busySeconds() - busyBefore - own;
   for (const { role, peakMB, cpuSeconds } of latest.values()) {
     if (!role) continue;
     const known = (usage.roles[role] ??= { peakMB, cpuSeconds: 0 });
