@@ -19,8 +19,8 @@ export function caseTitle({ size, layout, latencyMs, parallel }: Result): string
 }
 
 const HEADER = [
-  "| Scenario | Contender | Seconds | Statements | Peak MB | Provider MB | CPU s: engine, program, provider | State MB |",
-  "|---|---|--:|--:|--:|--:|--:|--:|",
+  "| Scenario | Contender | Seconds | Statements | Peak MB | Provider MB | CPU s: engine, program, provider | State MB | Other CPU s |",
+  "|---|---|--:|--:|--:|--:|--:|--:|--:|",
 ];
 
 /** Of several runs, the one with the median time, and the range of all. */
@@ -38,7 +38,8 @@ export function tableRow(runs: Result[]): string {
     number(peakMB),
     number(roles.provider?.peakMB),
     roles.provider ? processes.map((it) => number(it?.cpuSeconds ?? 0, 1)).join(", ") : "",
-    scenario === "up" && stateBytes ? number(stateBytes / 1e6, 2) : "",
+    ["up", "refresh"].includes(scenario) && stateBytes ? number(stateBytes / 1e6, 2) : "",
+    number(median.otherCpuSeconds),
   ];
   return `| ${cells.join(" | ")} |`;
 }
