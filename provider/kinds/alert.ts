@@ -1,5 +1,6 @@
 import { type Change, fullName, type Kind, type Properties, type SpecOf } from "../plan/kind";
 import type { Step } from "../plan/steps";
+import { followedBy } from "../sql/fragments";
 import { clauses } from "../sql/literals";
 import { refuseInteractive } from "./shared/compute";
 import { ALERTS } from "./shared/listings";
@@ -32,10 +33,8 @@ const properties = {
 
 export type AlertSpec = SpecOf<typeof properties>;
 
-/** A comment on the last line would swallow the closing bracket. */
 function exists(condition: string): string {
-  const lastLine = condition.slice(condition.lastIndexOf("\n") + 1);
-  return `EXISTS (${condition}${/--|\/\//.test(lastLine) ? "\n" : ""})`;
+  return `EXISTS (${followedBy(condition, ")")}`;
 }
 
 function createAlert(spec: AlertSpec): Step {

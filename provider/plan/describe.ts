@@ -1,3 +1,4 @@
+import { followedBy } from "../sql/fragments";
 import type { Plan } from "./steps";
 
 /** Keeps a terminal from acting on control characters in a user's SQL. */
@@ -5,9 +6,8 @@ export function printable(text: string): string {
   return text.replace(/\r\n?/g, "\n").replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
 }
 
-/** A comment on the last line would swallow the semicolon. */
 export function terminated(sql: string): string {
-  return /--|\/\//.test(sql.slice(sql.lastIndexOf("\n") + 1)) ? `${sql}\n;` : `${sql};`;
+  return followedBy(sql, ";");
 }
 
 /** A plan as `pulumi preview` shows it under its resource. */

@@ -88,3 +88,9 @@ export function parseBody(source: string): string {
   }
   return text;
 }
+
+/** A comment on the last line would swallow whatever is written after it. */
+export function followedBy(sql: string, closer: string): string {
+  const lastLine = sql.slice(sql.lastIndexOf("\n") + 1);
+  return /--|\/\//.test(lastLine) ? `${sql}\n${closer}` : sql + closer;
+}
