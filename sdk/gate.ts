@@ -5,6 +5,7 @@ import type { ObjectId } from "../provider/plan/ids";
 import { prerequisites } from "../provider/plan/order";
 import { describeProblem } from "../provider/plan/problems";
 import type { Program } from "../provider/plan/program";
+import { reachable } from "../provider/plan/reachable";
 import { checkRules, type Finding, programOf } from "../provider/plan/rules";
 import { declaredWarehouse } from "../provider/run";
 import { Masker } from "../provider/secrets";
@@ -142,7 +143,7 @@ export class Gate {
       const edges = this.graph.get(declaration) ?? [];
       const implied = (entry ? prerequisites(declaration.kind, entry, program) : [])
         .flatMap((id) => byId.get(id) ?? [])
-        .filter((other) => !edges.includes(other) && !this.reaches(other, declaration));
+        .filter((other) => !edges.includes(other) && !reachable([other], this.graph).has(declaration));
       edges.push(...implied);
       this.waiting.delete(declaration);
       resolve({
@@ -150,12 +151,5 @@ export class Gate {
         program: position,
       });
     }
-  }
-
-  private reaches(from: Declaration, to: Declaration): boolean {
-    const reached = new Set([from]);
-    for (const declaration of reached)
-      for (const next of this.graph.get(declaration) ?? []) reached.add(next);
-    return reached.has(to);
   }
 }

@@ -1,3 +1,4 @@
+import { reachable } from "../../provider/plan/reachable";
 import type { Entry, Tone } from "./view";
 import { oneLine } from "./words";
 
@@ -45,9 +46,7 @@ function edgeLines(nodes: readonly Node[]): string[] {
   for (const direct of sources.values()) {
     for (const source of new Set(direct)) {
       direct.delete(source);
-      const reached = new Set(direct);
-      for (const node of reached) for (const next of sources.get(node) ?? []) reached.add(next);
-      if (!reached.has(source)) direct.add(source);
+      if (!reachable(direct, sources).has(source)) direct.add(source);
     }
   }
   return [...sources].flatMap(([id, direct]) => [...direct].map((source) => `  ${source} --> ${id}`));

@@ -3,6 +3,7 @@ import { parseTarget, type Target, targetKey } from "../../kinds/access/targets"
 import { SYSTEM_ROLES } from "../../kinds/role";
 import { parseGrantee } from "../../kinds/role-grant";
 import { append } from "../program";
+import { reachable } from "../reachable";
 import type { RuleEntry } from "./rule";
 
 export interface DeclaredGrant {
@@ -10,12 +11,6 @@ export interface DeclaredGrant {
   role: string;
   target: Target;
   privileges: string[];
-}
-
-function reachable(start: string, edges: ReadonlyMap<string, string[]>): Set<string> {
-  const reached = new Set([start]);
-  for (const role of reached) for (const next of edges.get(role) ?? []) reached.add(next);
-  return reached;
 }
 
 export class RoleGraph {
@@ -45,7 +40,7 @@ export class RoleGraph {
 
   /** The role itself, and all that were given to it, directly or not. */
   rolesWithin(role: string): Set<string> {
-    return reachable(role, this.inherited);
+    return reachable([role], this.inherited);
   }
 
   /**
@@ -56,7 +51,7 @@ export class RoleGraph {
     const users = this.grantsOn(key).filter(({ privileges }) => privileges.includes("USAGE"));
     if (users.some((user) => user.role === role || user.role === "PUBLIC")) return [];
     const isOrdinary = (each: string): boolean => each === "PUBLIC" || !SYSTEM_ROLES.includes(each);
-    return [...reachable(role, this.heirs)]
+    return [...reachable([role], this.heirs)]
       .filter(
         (each) =>
           isOrdinary(each) && (this.givenToUsers.has(each) || !this.heirs.get(each)?.some(isOrdinary)),
