@@ -8,7 +8,7 @@ import { PROVIDER_STUB } from "../provider/state";
 import { Declaration, declarations } from "./declaration";
 import { Gate } from "./gate";
 import { earlyNames, type Eventually, andThen } from "./resolve";
-import { pauseStackTraces } from "./stack-traces";
+import { shortenStackTraces } from "./stack-traces";
 
 type OutputConstructor = new (
   resources: pulumi.Resource[],
@@ -76,13 +76,13 @@ export abstract class SnowflakeResource extends pulumi.CustomResource {
       kind.holdsData?.(args as Spec) && String((args as Spec).allowDataLoss).toLowerCase() !== "true";
     const inputs = { ...inputsOf(declaration), __provider: PROVIDER_STUB, __context: context };
     const protect = options.protect ?? (holdsData || undefined);
-    const resumeStackTraces = pauseStackTraces(options);
+    const restoreStackTraces = shortenStackTraces(new.target, options);
     try {
       super(type, pulumiName, inputs, { ...options, protect, dependsOn });
     } catch (error) {
-      throw resumeStackTraces(error);
+      throw restoreStackTraces(error);
     }
-    resumeStackTraces();
+    restoreStackTraces();
     declaration.resource = this;
     declarations.set(this, declaration);
     earlyNames.set(this, { owner: this, name: () => declaration.name });

@@ -30,6 +30,19 @@ describeWithEngine("stack state", () => {
     ]).toEqual([]);
   });
 
+  it("holds the program's line for each resource, and no other frame", async () => {
+    const program = `const shop = new sf.Database("shop");
+      new sf.Schema("serving", { database: shop });`;
+    const { project, run } = await startDeployment({ program });
+    await run("up --skip-preview");
+    const { resources } = (await project.state()).deployment;
+    const schema = resources.find(({ type }) => type.endsWith(":Schema"));
+    expect(schema.sourcePosition).toBe("project:///index.js#2,7");
+    expect(schema.stackTrace.flatMap(({ sourcePosition }) => sourcePosition ?? [])).toEqual([
+      schema.sourcePosition,
+    ]);
+  });
+
   it("holds no credential, and no secret input in the clear, also after a rotation", async () => {
     const program = `
       const token = new pulumi.Config().requireSecret("token");

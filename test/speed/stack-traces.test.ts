@@ -18,9 +18,9 @@ function stackOf(work: () => unknown) {
 }
 
 test("errors have their stacks again once a resource is made", () => {
-  const limit = Error.stackTraceLimit;
+  const { stackTraceLimit, prepareStackTrace } = Error;
   void new sf.Database("shop");
-  expect(Error.stackTraceLimit).toBe(limit);
+  expect([Error.stackTraceLimit, Error.prepareStackTrace]).toEqual([stackTraceLimit, prepareStackTrace]);
 });
 
 test("an error of Pulumi's constructor points at the program", () => {
