@@ -3,7 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ObjectId } from "../plan/ids";
 import type { Condition, Step } from "../plan/steps";
 import { SnowflakeError } from "./errors";
-import type { Query, SharedListings } from "./listings";
+import type { SharedListings } from "./listings";
+import type { Query } from "./show";
 
 const CLOSING_ATTEMPTS = 3;
 const FIRST_PAUSE_MS = 100;
