@@ -76,6 +76,8 @@ export function preview(stack: string | undefined, key: string): Promise<Preview
       SNOWPLAN_READ_LIVE: "true",
       // Otherwise the engine waits for each resource's own reads in turn.
       PULUMI_PARALLEL_DIFF: process.env.PULUMI_PARALLEL_DIFF ?? "true",
+      // A preview saves nothing, yet without this it builds and discards the whole state twice for each change.
+      PULUMI_SKIP_CHECKPOINTS: process.env.PULUMI_SKIP_CHECKPOINTS ?? "true",
       PULUMI_ENABLE_STREAMING_JSON_PREVIEW: undefined,
     };
     const args = ["preview", "--json", "--show-sames", "--show-reads", "--refresh=false", "--color=never"];

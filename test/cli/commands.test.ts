@@ -58,6 +58,18 @@ describeWithEngine("snowplan", () => {
     );
   });
 
+  it("saves the state at each step of an apply, though its preview skips that", async () => {
+    const { account, project } = await setUp(BASE + ORDERS);
+    await project.snowplan(["plan", "--out", "plan.json"]);
+    account.mock.injectFault({ match: /^CREATE TABLE/, fault: "hang" });
+    void project.snowplan(["apply", "plan.json"]);
+    await expect
+      .poll(() => account.mock.log.some(({ sql }) => sql.startsWith("CREATE TABLE")), { timeout: 120_000 })
+      .toBe(true);
+    const { resources } = (await project.state()).deployment;
+    expect(resources.map(({ id }) => id)).toEqual(expect.arrayContaining(["SHOP", "SHOP.SERVING"]));
+  });
+
   it("shows what protect and the guard refuse, and destroys only when told to", async () => {
     const { account, project } = await setUp(BASE + ORDERS);
     const nothing = await account.snapshot();
