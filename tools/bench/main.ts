@@ -5,14 +5,15 @@ import { type Layout, LAYOUTS } from "./objects";
 import { caseTitle, tableRow, tables } from "./report";
 import { CONTENDERS, READ_ONLY, type Result, runCase, SCENARIOS, type Selection, timeHelp } from "./run";
 
-/** Above this, saving the state at each step takes hours on a file backend. */
+/** Above this, building the whole state again at each step takes the engine hours. */
 const LARGEST_WRITTEN = 1000;
 
 interface Options extends Selection {
   sizes: number[];
   layouts: Layout[];
   latencies: number[];
-  parallel?: number;
+  bulky?: boolean;
+  set?: Record<string, string>;
   out: string;
   append?: boolean;
 }
@@ -37,12 +38,18 @@ function someOf(flags: string, all: readonly string[]): Option {
   });
 }
 
+function withSetting(text: string, earlier?: Record<string, string>): Record<string, string> {
+  const [, name, value = ""] = /^(\w+)=(.*)$/.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError("Give NAME=value, such as PULUMI_PARALLEL=32.");
+  return { ...earlier, [name]: value };
+}
+
 async function bench(options: Options): Promise<void> {
-  const { sizes, layouts, latencies, parallel, out } = options;
+  const { sizes, layouts, latencies, bulky: isBulky, set: settings, out } = options;
   writeFileSync(out, "", { flag: options.append ? "a" : "w" });
   const report = (result: Result): void => {
     appendFileSync(out, `${JSON.stringify(result)}\n`);
-    console.error(`${caseTitle(result)} ${tableRow([result])}`);
+    console.error(`${caseTitle(result)} ${tableRow([result], [])}`);
   };
   const help = await timeHelp();
   for (const layout of layouts) {
@@ -51,7 +58,7 @@ async function bench(options: Options): Promise<void> {
         const isRepeat = layouts.find((it) => LAYOUTS[it](size) === LAYOUTS[layout](size)) !== layout;
         const scenarios = options.scenarios.filter((it) => size <= LARGEST_WRITTEN || READ_ONLY.includes(it));
         if (!isRepeat && scenarios.length > 0)
-          await runCase({ size, layout, latencyMs, parallel }, { ...options, scenarios }, report);
+          await runCase({ size, layout, latencyMs, isBulky, settings }, { ...options, scenarios }, report);
       }
     }
   }
@@ -67,7 +74,8 @@ new Command("npm run bench --")
   .addOption(listOf("--latencies <ms>", [300, 0], atLeast(0)))
   .addOption(someOf("--scenarios <names>", SCENARIOS))
   .addOption(someOf("--contenders <names>", CONTENDERS))
-  .option("--parallel <operations>", "the engine's limit, for all contenders", atLeast(1))
+  .option("--bulky", "give each stack a table of 1,000 columns and two queries of 1 MB")
+  .option("--set <NAME=value>", "a variable of the engine, for all contenders; repeatable", withSetting)
   .option("--repeats <runs>", "of each scenario that changes nothing", atLeast(1), 1)
   .option("--out <file>", "gets each result as it comes, a line of JSON", "bench.jsonl")
   .option("--append", "keep the results in that file, and report them too")

@@ -77,8 +77,13 @@ function busySeconds(): number {
   );
 }
 
-/** Throws unless the command exits with 0. */
-export async function measure(program: string, args: string[], options: StartOptions): Promise<Usage> {
+/** Throws unless the command exits with `code`. */
+export async function measure(
+  program: string,
+  args: string[],
+  options: StartOptions,
+  code = 0,
+): Promise<Usage> {
   const [began, busyBefore] = [performance.now(), busySeconds()];
   const { child, result } = start(program, args, options);
   const usage: Usage = { seconds: 0, roles: {} };
@@ -90,7 +95,7 @@ export async function measure(program: string, args: string[], options: StartOpt
     const total = [...samples.values()].reduce((sum, { residentMB }) => sum + residentMB, 0);
     usage.peakMB = Math.max(usage.peakMB ?? 0, total);
   }
-  succeeded(await ended);
+  succeeded(await ended, code);
   const own = [...latest.values()].reduce((sum, { cpuSeconds }) => sum + cpuSeconds, 0);
   if (latest.size > 0) usage.otherCpuSeconds = busySeconds() - busyBefore - own;
   for (const { role, peakMB, cpuSeconds } of latest.values()) {

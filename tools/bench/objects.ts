@@ -113,6 +113,22 @@ export function withEdits(objects: BenchObject[], count: number, comment: string
   return objects.map((it) => (edited.has(it) ? { ...it, args: { ...it.args, comment } } : it));
 }
 
+/** The first table gets 1,000 columns, and the first two queries nearly the 1 MB that a statement may have. */
+export function withBulk(objects: BenchObject[]): BenchObject[] {
+  const more = Array.from({ length: 1000 - COLUMNS.length }, (_, index) => ({
+    name: `MEASURE_${index}`,
+    type: "NUMBER(12,2)",
+  }));
+  const ids = Array.from({ length: 125_000 }, (_, index) => 100_000 + index).join(", ");
+  const table = objects.find(({ args }) => args.columns);
+  const queries = objects.filter(({ args }) => args.query).slice(0, 2);
+  return objects.map((it) => {
+    if (it === table) return { ...it, args: { ...it.args, columns: [...COLUMNS, ...more] } };
+    const query = `${String(it.args.query)} AND ID NOT IN (${ids})`;
+    return queries.includes(it) ? { ...it, args: { ...it.args, query } } : it;
+  });
+}
+
 export function asResources(objects: BenchObject[]): Resources {
   return Object.fromEntries(objects.map(({ kind, key, args }) => [key, { kind, ...args }]));
 }

@@ -1,7 +1,7 @@
 // Results as Markdown tables, one for each case.
 import { append } from "../../provider/plan/program";
 import { LAYOUTS } from "./objects";
-import { CONTENDERS, type Result, SCENARIOS } from "./run";
+import { type Contender, CONTENDERS, type Result, SCENARIOS } from "./run";
 
 const number = (value: number | undefined, digits = 0): string =>
   value?.toLocaleString("en-US", { minimumFractionDigits: digits, maximumFractionDigits: digits }) ?? "";
@@ -12,29 +12,40 @@ function grouped(results: Result[], keyOf: (result: Result) => string): Map<stri
   return groups;
 }
 
-export function caseTitle({ size, layout, latencyMs, parallel }: Result): string {
+export function caseTitle({ size, layout, latencyMs, isBulky, settings = {} }: Result): string {
   const schemas = LAYOUTS[layout](size);
-  const setting = parallel ? `, \`--parallel ${parallel}\`` : "";
-  return `${number(size)} objects in ${schemas} ${schemas === 1 ? "schema" : "schemas"}, ${latencyMs} ms${setting}`;
+  return [
+    `${number(size)} objects in ${schemas} ${schemas === 1 ? "schema" : "schemas"}`,
+    `${latencyMs} ms`,
+    ...(isBulky ? ["bulky"] : []),
+    ...Object.entries(settings).map(([name, value]) => `\`${name}=${value}\``),
+  ].join(", ");
 }
 
 const HEADER = [
-  "| Scenario | Contender | Seconds | Statements | Peak MB | Provider MB | CPU s: engine, program, provider | State MB | Other CPU s |",
-  "|---|---|--:|--:|--:|--:|--:|--:|--:|",
+  "| Scenario | Contender | Seconds | x snowplan | Statements | Logins | Peak MB | Provider MB | CPU s: engine, program, provider | State MB | Other CPU s |",
+  "|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|",
 ];
 
-/** Of several runs, the one with the median time, and the range of all. */
-export function tableRow(runs: Result[]): string {
-  const sorted = runs.toSorted((left, right) => left.seconds - right.seconds);
-  const median = sorted[Math.floor(sorted.length / 2)] as Result;
+function medianOf(runs: Result[]): Result | undefined {
+  return runs.toSorted((left, right) => left.seconds - right.seconds)[Math.floor(runs.length / 2)];
+}
+
+/** Of several runs, the one with the median time, and the range of all. `ours` are those to compare it with. */
+export function tableRow(runs: Result[], ours: Result[]): string {
+  const median = medianOf(runs) as Result;
   const { scenario, contender, declared, seconds, statements, peakMB, roles, stateBytes } = median;
-  const range = ` (${number(sorted[0]?.seconds, 1)} to ${number(sorted.at(-1)?.seconds, 1)})`;
+  const times = runs.map((it) => it.seconds);
+  const range = ` (${number(Math.min(...times), 1)} to ${number(Math.max(...times), 1)})`;
+  const reference = contender === "snowplan" ? undefined : medianOf(ours);
   const processes = [roles.engine, roles.program, roles.provider];
   const cells = [
     scenario,
     declared ? `${contender}, ${number(declared)} objects` : contender,
     number(seconds, 1) + (runs.length > 1 ? range : ""),
+    number(reference && seconds / reference.seconds, 2),
     number(statements),
+    number(median.logins),
     number(peakMB),
     number(roles.provider?.peakMB),
     roles.provider ? processes.map((it) => number(it?.cpuSeconds ?? 0, 1)).join(", ") : "",
@@ -45,11 +56,14 @@ export function tableRow(runs: Result[]): string {
 }
 
 export function tables(results: Result[]): string {
-  const rank = ({ scenario, contender }: Result): number =>
-    SCENARIOS.indexOf(scenario) * CONTENDERS.length + CONTENDERS.indexOf(contender);
   const sections = [...grouped(results, caseTitle)].map(([title, ofCase]) => {
-    const ordered = ofCase.toSorted((left, right) => rank(left) - rank(right));
-    const rows = [...grouped(ordered, (it) => String(rank(it))).values()].map(tableRow);
+    const rows = SCENARIOS.flatMap((scenario) => {
+      const runsOf = (contender: Contender): Result[] =>
+        ofCase.filter((it) => it.scenario === scenario && it.contender === contender);
+      return CONTENDERS.map(runsOf)
+        .filter((runs) => runs.length > 0)
+        .map((runs) => tableRow(runs, runsOf("snowplan")));
+    });
     return [`### ${title}`, "", ...HEADER, ...rows].join("\n");
   });
   return sections.join("\n\n");

@@ -1,16 +1,18 @@
-// Takes one contender through the scenarios, on a mock and a stack of its own.
-import { copyFileSync, statSync, writeFileSync } from "node:fs";
+// Takes the contenders through the scenarios, each on a mock and a stack of its own.
+import { copyFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Mock, startMock } from "../../mock";
 import { provideEngine } from "../engine/engine";
 import { createProject, type Project, succeeded } from "../engine/project";
 import { isRead } from "../soak/rig";
 import { measure, type Usage } from "./measure";
-import { type BenchObject, DATABASE, type Layout, mixedStack, withEdits } from "./objects";
+import { type BenchObject, DATABASE, type Layout, mixedStack, withBulk, withEdits } from "./objects";
 import { isPeer, planWithPeer } from "./peers";
 
 export const CONTENDERS = ["snowplan", "floor", "baseline", "snowddl", "snowcap"] as const;
 export const SCENARIOS = [
+  "first-preview",
+  "first-plan",
   "up",
   "refresh",
   "plan",
@@ -20,7 +22,8 @@ export const SCENARIOS = [
   "edit-tenth",
   "destroy",
 ] as const;
-export const READ_ONLY: readonly Scenario[] = ["refresh", "plan", "drift", "import"];
+export const READ_ONLY: readonly Scenario[] = ["first-plan", "refresh", "plan", "drift", "import"];
+const ON_EMPTY_ACCOUNT: readonly Scenario[] = ["first-preview", "first-plan", "up"];
 export type Contender = (typeof CONTENDERS)[number];
 export type Scenario = (typeof SCENARIOS)[number];
 
@@ -28,8 +31,9 @@ export interface Case {
   size: number;
   layout: Layout;
   latencyMs: number;
-  /** Undefined for the engine's default. */
-  parallel?: number;
+  isBulky?: boolean;
+  /** The engine's, as environment variables. */
+  settings?: Record<string, string>;
 }
 
 export interface Result extends Case, Usage {
@@ -53,8 +57,10 @@ export interface Selection {
 const SNOWPLAN = join(__dirname, "../../dist/cli/main.js");
 const UP = ["up", "--yes", "--skip-preview"];
 
-/** `snowplan` exits with 2 if it finds a difference, and that fails the run. */
-const COMMANDS: Record<Scenario, { pulumi: string[] } | { snowplan: string[] }> = {
+/** `snowplan` exits with 2 if it finds a difference, and that fails a run that expects none. */
+const COMMANDS: Record<Scenario, { pulumi: string[] } | { snowplan: string[]; code?: number }> = {
+  "first-preview": { pulumi: ["preview"] },
+  "first-plan": { snowplan: ["plan"], code: 2 },
   up: { pulumi: UP },
   refresh: { pulumi: ["preview", "--refresh", "--expect-no-changes"] },
   plan: { snowplan: ["plan"] },
@@ -65,13 +71,32 @@ const COMMANDS: Record<Scenario, { pulumi: string[] } | { snowplan: string[] }> 
   destroy: { pulumi: ["destroy", "--yes", "--skip-preview"] },
 };
 
-async function projectFor(contender: Contender, mock: Mock, parallel?: number): Promise<Project> {
-  const program = contender === "snowplan" ? "snowplan.cjs" : "dynamic.cjs";
-  const env = { BENCH_CONTENDER: contender, PULUMI_PARALLEL: parallel?.toString() };
+/** A contender's own account and stack. */
+interface Rig {
+  mock: Mock;
+  project: Project;
+  isDeployed: boolean;
+}
+
+async function startRig(owner: Contender, { settings }: Case): Promise<Rig> {
+  const mock = await startMock();
+  const program = owner === "snowplan" ? "snowplan.cjs" : "dynamic.cjs";
+  const env = { ...settings, BENCH_CONTENDER: owner };
   const project = await createProject({ mock, env, program: `require("./${program}");` });
   for (const file of [program, "model.cjs"])
     copyFileSync(join(__dirname, "programs", file), join(project.dir, file));
-  return project;
+  return { mock, project, isDeployed: false };
+}
+
+function declare({ project }: Rig, objects: BenchObject[]): void {
+  writeFileSync(join(project.dir, "objects.json"), JSON.stringify(objects));
+}
+
+/** For a run that leaves out `up`, or has only the peers. */
+async function deployQuickly(rig: Rig, objects: BenchObject[]): Promise<void> {
+  rig.mock.latencyMs = 0;
+  declare(rig, objects);
+  succeeded(await rig.project.pulumi(UP, { env: { PULUMI_SKIP_CHECKPOINTS: "true" } }));
 }
 
 function objectsAfter(scenario: Scenario, objects: BenchObject[]): BenchObject[] {
@@ -79,69 +104,79 @@ function objectsAfter(scenario: Scenario, objects: BenchObject[]): BenchObject[]
   return scenario === "edit-tenth" ? withEdits(objects, objects.length / 10, "Third version") : objects;
 }
 
-async function runContender(
-  measured: Case,
-  owner: Contender,
-  { scenarios, contenders, repeats }: Selection,
-  report: (result: Result) => void,
-): Promise<void> {
-  const objects = mixedStack(measured.size, measured.layout);
-  const pulumi = join(await provideEngine(), "pulumi");
-  const mock = await startMock();
-  const project = await projectFor(owner, mock, measured.parallel);
-  const { dir, env } = project;
-  const declare = (declared: BenchObject[]): void =>
-    writeFileSync(join(dir, "objects.json"), JSON.stringify(declared));
-  const record = async (
-    scenario: Scenario,
-    contender: Contender,
-    run: () => Promise<Usage>,
-  ): Promise<void> => {
-    mock.log.length = mock.logins.length = 0;
-    const usage = await run();
-    const reads = mock.log.filter(({ sql }) => isRead(sql)).length;
-    const traffic = { statements: mock.log.length, reads, logins: mock.logins.length };
-    report({ ...measured, scenario, contender, ...usage, ...traffic });
-  };
-  const runOwn = async (scenario: Scenario): Promise<Usage & Pick<Result, "stateBytes">> => {
-    const command = COMMANDS[scenario];
-    declare(objectsAfter(scenario, objects));
-    const usage = await ("pulumi" in command
-      ? measure(pulumi, command.pulumi, { cwd: dir, env })
-      : measure(process.execPath, [SNOWPLAN, ...command.snowplan], { cwd: dir, env }));
-    return { ...usage, stateBytes: statSync(join(dir, "../state/.pulumi/stacks/test/dev.json")).size };
-  };
-  try {
-    if (!scenarios.includes("up")) {
-      declare(objects);
-      succeeded(await project.pulumi(UP, { env: { PULUMI_SKIP_CHECKPOINTS: "true" } }));
-    }
-    mock.latencyMs = measured.latencyMs;
-    for (const scenario of SCENARIOS.filter((it) => scenarios.includes(it))) {
-      const isOurs = owner === "snowplan";
-      const peers = isOurs && scenario === "plan" ? contenders.filter(isPeer) : [];
-      const takesPart = contenders.includes(owner) && (isOurs || "pulumi" in COMMANDS[scenario]);
-      for (let round = 0; round < (READ_ONLY.includes(scenario) ? repeats : 1); round++) {
-        if (takesPart) await record(scenario, owner, () => runOwn(scenario));
-        for (const peer of peers) await record(scenario, peer, () => planWithPeer(peer, objects, mock));
-      }
-    }
-  } finally {
-    await project.remove();
-    await mock.close();
-  }
+function takesPart(contender: Contender, scenario: Scenario): boolean {
+  // snowcap refuses a dynamic table that reads another, unless that one exists.
+  if (isPeer(contender)) return scenario === "plan" || (scenario === "first-plan" && contender !== "snowcap");
+  return contender === "snowplan" || "pulumi" in COMMANDS[scenario];
 }
 
 /** The peers plan against the account that pulumi-snowplan has filled. */
+function ownerOf(contender: Contender): Contender {
+  return isPeer(contender) ? "snowplan" : contender;
+}
+
+async function runCommand(
+  scenario: Scenario,
+  rig: Rig,
+  objects: BenchObject[],
+): Promise<Usage & Pick<Result, "stateBytes">> {
+  const command = COMMANDS[scenario];
+  const options = { cwd: rig.project.dir, env: rig.project.env };
+  declare(rig, objectsAfter(scenario, objects));
+  const usage = await ("pulumi" in command
+    ? measure(join(await provideEngine(), "pulumi"), command.pulumi, options)
+    : measure(process.execPath, [SNOWPLAN, ...command.snowplan], options, command.code));
+  const stacks = join(options.cwd, "../state/.pulumi/stacks/test");
+  const state = readdirSync(stacks).find((file) => /^dev\.json(\.gz|\.zst)?$/.test(file)) as string;
+  return { ...usage, stateBytes: statSync(join(stacks, state)).size };
+}
+
+/** Contenders take turns at each scenario, so that a machine whose speed wanders treats them alike. */
 export async function runCase(
   measured: Case,
-  selection: Selection,
+  { scenarios, contenders, repeats }: Selection,
   report: (result: Result) => void,
 ): Promise<void> {
-  const usesEngine = selection.scenarios.some((scenario) => "pulumi" in COMMANDS[scenario]);
-  const owners = new Set(selection.contenders.map((it) => (isPeer(it) ? "snowplan" : it)));
-  for (const owner of owners)
-    if (owner === "snowplan" || usesEngine) await runContender(measured, owner, selection, report);
+  const plain = mixedStack(measured.size, measured.layout);
+  const objects = measured.isBulky ? withBulk(plain) : plain;
+  const turns = SCENARIOS.filter((it) => scenarios.includes(it)).flatMap((scenario) => {
+    const round = contenders
+      .filter((it) => takesPart(it, scenario))
+      .map((contender) => ({ scenario, contender }));
+    return Array.from({ length: READ_ONLY.includes(scenario) ? repeats : 1 }, () => round).flat();
+  });
+  const rigs = new Map<Contender, Rig>();
+  try {
+    for (const { scenario, contender } of turns) {
+      const owner = ownerOf(contender);
+      const rig = rigs.get(owner) ?? (await startRig(owner, measured));
+      rigs.set(owner, rig);
+      const needsObjects = !ON_EMPTY_ACCOUNT.includes(scenario);
+      if (needsObjects && !rig.isDeployed) await deployQuickly(rig, objects);
+      rig.isDeployed ||= needsObjects || scenario === "up";
+      rig.mock.latencyMs = measured.latencyMs;
+      const { log, logins } = rig.mock;
+      log.length = logins.length = 0;
+      const usage = await (isPeer(contender)
+        ? planWithPeer(contender, objects, rig.mock)
+        : runCommand(scenario, rig, objects));
+      const reads = log.filter(({ sql }) => isRead(sql)).length;
+      report({
+        ...measured,
+        scenario,
+        contender,
+        ...usage,
+        statements: log.length,
+        reads,
+        logins: logins.length,
+      });
+    }
+  } finally {
+    for (const { project, mock } of rigs.values()) {
+      await project.remove();
+      await mock.close();
+    }
+  }
 }
 
 /** The median of 11 runs, in milliseconds. */

@@ -50,8 +50,8 @@ export function start(program: string, args: string[], { onOutput, ...options }:
   return { child, result, output: () => printed.output, kill };
 }
 
-export function succeeded(result: Result): Result {
-  if (result.code !== 0) throw new Error(`${result.command} failed:\n${result.output}`);
+export function succeeded(result: Result, expectedCode = 0): Result {
+  if (result.code !== expectedCode) throw new Error(`${result.command} failed:\n${result.output}`);
   return result;
 }
 
