@@ -4,11 +4,10 @@ import { idOf, type Spec } from "../provider/plan/kind";
 import type { Plan } from "../provider/plan/steps";
 import type { Run } from "../provider/run";
 import { Masker } from "../provider/secrets";
-import { readState, type State } from "../provider/state";
+import { readState, type State, TYPE_PREFIX } from "../provider/state";
 import { type Config, stackConfig } from "./open-run";
 import { pulumiJson, pulumiText } from "./pulumi";
 
-const OUR_TYPES = "pulumi-nodejs:dynamic/snowplan:";
 const SECRET_SIGNATURE = "4dabf18193072939515e22adb298388d";
 
 /** A resource in the engine's own format, in a saved state or a preview. */
@@ -41,7 +40,7 @@ export interface Stack {
 }
 
 export function ourKind({ type }: EngineResource): string | undefined {
-  return type.startsWith(OUR_TYPES) ? type.slice(OUR_TYPES.length) : undefined;
+  return type.startsWith(TYPE_PREFIX) ? type.slice(TYPE_PREFIX.length) : undefined;
 }
 
 export function pulumiName(urn: string): string {

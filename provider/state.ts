@@ -6,6 +6,9 @@ import { fullName, type Kind, type Spec } from "./plan/kind";
 
 export const STATE_FORMAT = 1;
 
+/** With the name of its kind, the Pulumi type of a resource. */
+export const TYPE_PREFIX = "pulumi-nodejs:dynamic/snowplan:";
+
 /** Saved with every resource and run by every later release: it must never change. */
 export const PROVIDER_STUB =
   'exports.handler = () => require("module").createRequire(process.cwd() + "/")("pulumi-snowplan/provider").handler();';

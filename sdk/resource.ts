@@ -4,11 +4,14 @@ import { UNKNOWN } from "../provider/plan/inputs";
 import type { Spec } from "../provider/plan/kind";
 import type { Context } from "../provider/request";
 import { quoteName, storedName } from "../provider/sql/identifiers";
-import { PROVIDER_STUB } from "../provider/state";
+import { PROVIDER_STUB, TYPE_PREFIX } from "../provider/state";
+import { skipRoutineDebugMessages } from "./debug-log";
 import { Declaration, declarations } from "./declaration";
 import { Gate } from "./gate";
 import { earlyNames, type Eventually, andThen } from "./resolve";
 import { shortenStackTraces } from "./stack-traces";
+
+skipRoutineDebugMessages(TYPE_PREFIX);
 
 type OutputConstructor = new (
   resources: pulumi.Resource[],
@@ -50,7 +53,7 @@ export abstract class SnowflakeResource extends pulumi.CustomResource {
     options: pulumi.CustomResourceOptions = {},
   ) {
     const kind = kindNamed(kindName);
-    const type = `pulumi-nodejs:dynamic/snowplan:${kind.name}`;
+    const type = TYPE_PREFIX + kind.name;
     const gate = Gate.current();
     const declaration = new Declaration(kind, pulumiName, args, gate.settings.namePrefix);
     const released = gate.admit(declaration, [options.parent, options.dependsOn].flat());
