@@ -6,6 +6,8 @@ import type { Run } from "../../provider/run";
 import type { State } from "../../provider/state";
 import type { Disrupted, PlanCost, PlannedChange } from "./report";
 
+const TABLE_KINDS = ["InteractiveTable", "MaterializedView", "DynamicTable", "Table"];
+
 async function bytesIn(tables: readonly string[], run: Run): Promise<number> {
   const rows = await Promise.all(
     tables.map(
@@ -24,16 +26,17 @@ async function disruption(
 ): Promise<Disrupted[]> {
   const own = changes.get(`InteractiveWarehouse ${name}`);
   const starts = own?.hazards.some(({ type }) => type === "billed-hour") ?? false;
+  const actionOn = (table: unknown): PlannedChange["action"] | undefined =>
+    TABLE_KINDS.flatMap((kind) => changes.get(`${kind} ${String(table)}`) ?? [])[0]?.action;
   const isCold = (attachment: Declared): boolean =>
-    changes.has(`AttachedTable ${attachment.name}`) ||
-    ["InteractiveTable", "MaterializedView", "DynamicTable", "Table"].some(
-      (kind) => changes.get(`${kind} ${String(attachment.spec.table)}`)?.action === "rebuild",
-    );
+    changes.has(`AttachedTable ${attachment.name}`) || actionOn(attachment.spec.table) === "rebuild";
   const cold = run.program
     .ofKind("AttachedTable")
-    .filter((attachment) => attachment.spec.warehouse === name && (starts || isCold(attachment)));
+    .filter((attachment) => attachment.spec.warehouse === name && (starts || isCold(attachment)))
+    .map((attachment) => String(attachment.spec.table));
+  // A table that is not there yet has no size, and asking would cost a login.
   const bytes = await bytesIn(
-    cold.map((attachment) => String(attachment.spec.table)),
+    cold.filter((table) => actionOn(table) !== "create"),
     run,
   );
   if (!starts && bytes === 0) return [];

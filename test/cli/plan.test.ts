@@ -42,6 +42,13 @@ describe("a plan", () => {
     expect((await planOf(account, whole)).report.changes).toEqual([]);
   });
 
+  it("does not ask for the size of a table that it creates", async () => {
+    const account = await startAccount();
+    const { report } = await planOf(account, whole);
+    expect(report.cost.once.map(({ warehouse }) => warehouse)).toContain("API");
+    expect(account.mock.log.filter(({ sql }) => sql.startsWith("SHOW TABLES"))).toEqual([]);
+  });
+
   it.each([
     ["a teardown", {}],
     ["two leaves of a task graph removed", without(whole, "left", "right")],
