@@ -97,7 +97,7 @@ export async function measure(
   }
   succeeded(await ended, code);
   const own = [...latest.values()].reduce((sum, { cpuSeconds }) => sum + cpuSeconds, 0);
-  if (latest.size > 0) usage.otherCpuSeconds = busySeconds() - busyBefore - own;
+  if (latest.size > 0) usage.otherCpuSeconds = Math.max(0, busySeconds() - busyBefore - own);
   for (const { role, peakMB, cpuSeconds } of latest.values()) {
     if (!role) continue;
     const known = (usage.roles[role] ??= { peakMB, cpuSeconds: 0 });
