@@ -11,15 +11,11 @@ import { declaredWarehouse } from "../provider/run";
 import { Masker } from "../provider/secrets";
 import { readSettings, refuseUnknownSettings, type Settings } from "../provider/settings";
 import { type Declaration, declarations, type Snapshot } from "./declaration";
+import { endRunIfStuck, programResult, signalCompletionUnless } from "./internals";
 
 export interface Release {
   dependsOn: pulumi.Resource[];
   program: ManifestPosition;
-}
-
-interface Waiting {
-  resolve(release: Release): void;
-  reject(error: Error): void;
 }
 
 // One process can run many programs, through the Automation API or in tests.
@@ -35,10 +31,13 @@ function asRunError(error: unknown): pulumi.RunError {
 
 export class Gate {
   readonly settings: Settings;
+  private rejectFailed!: (error: Error) => void;
+  /** Rejects as soon as any part of the program has failed. */
+  private readonly failed = new Promise<never>((_, reject) => (this.rejectFailed = reject));
   private readonly config = pulumi.runtime.allConfig();
   /** Each declaration, with the ones that it waits for. */
   private readonly graph = new Map<Declaration, Declaration[]>();
-  private readonly waiting = new Map<Declaration, Waiting>();
+  private readonly waiting = new Map<Declaration, (release: Release) => void>();
   private readonly published = new WeakSet<Snapshot>();
   private readonly warned = new Set<string>();
   private readonly manifest = new ManifestWriter();
@@ -54,11 +53,13 @@ export class Gate {
 
   private constructor() {
     manifests.push(this.manifest);
+    signalCompletionUnless(() => this.failure !== undefined || pulumi.log.hasErrors());
+    programResult()?.catch((error: Error) => this.fail(error));
     try {
       refuseUnknownSettings(Object.keys(this.config));
       this.settings = readSettings((key) => this.config[key]);
     } catch (error) {
-      throw asRunError(error);
+      throw this.fail(asRunError(error));
     }
   }
 
@@ -68,14 +69,32 @@ export class Gate {
     );
     this.graph.set(declaration, known);
     this.schedule();
-    if (!declaration.isSettled)
-      void Promise.allSettled(declaration.resolutions.values()).then(() => this.schedule());
-    return new Promise((resolve, reject) => this.waiting.set(declaration, { resolve, reject }));
+    if (!declaration.isSettled) {
+      Promise.all(declaration.resolutions.values()).then(
+        () => this.schedule(),
+        (error: Error) => this.fail(error),
+      );
+    }
+    return Promise.race([
+      this.failed,
+      new Promise<Release>((release) => this.waiting.set(declaration, release)),
+    ]);
   }
 
   /** For a mistake found outside a resource. A throw alone would let those declared before it register. */
   refuse(message: string): never {
-    throw (this.failure ??= asRunError(message));
+    throw this.fail(asRunError(message));
+  }
+
+  /** Pulumi reports the error as an unhandled rejection, once, even if the program caught it. */
+  private fail(error: Error): Error {
+    if (this.failure) return this.failure;
+    this.rejectFailed((this.failure = error));
+    void this.failed.then();
+    // An inline program stops listening for such errors as soon as nothing is under way.
+    setImmediate(pulumi.runtime.rpcKeepAlive());
+    endRunIfStuck();
+    return error;
   }
 
   /** After the synchronous part of the program, and the promises that are already settled. */
@@ -84,13 +103,11 @@ export class Gate {
     this.isScheduled = true;
     setImmediate(() => {
       this.isScheduled = false;
+      if (pulumi.log.hasErrors()) this.fail(asRunError("The program failed, so nothing more is changed."));
       try {
-        if (this.failure) throw this.failure;
-        this.releaseSettled(this.check());
+        if (!this.failure) this.releaseSettled(this.check());
       } catch (error) {
-        this.failure ??= asRunError(error);
-        for (const { reject } of this.waiting.values()) reject(this.failure);
-        this.waiting.clear();
+        this.fail(asRunError(error));
       }
     });
   }
@@ -137,7 +154,7 @@ export class Gate {
       .filter((snapshot) => !this.published.has(snapshot));
     for (const snapshot of fresh) this.published.add(snapshot);
     const position = this.manifest.append(fresh.flatMap(({ entry }) => entry ?? []));
-    for (const [declaration, { resolve }] of this.waiting) {
+    for (const [declaration, release] of this.waiting) {
       if (!declaration.isSettled) continue;
       const { entry } = declaration.snapshot();
       const edges = this.graph.get(declaration) ?? [];
@@ -146,7 +163,7 @@ export class Gate {
         .filter((other) => !edges.includes(other) && !reachable([other], this.graph).has(declaration));
       edges.push(...implied);
       this.waiting.delete(declaration);
-      resolve({
+      release({
         dependsOn: [...declaration.dependencies, ...implied.map(({ resource }) => resource)],
         program: position,
       });

@@ -2,6 +2,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { UNKNOWN } from "../provider/plan/inputs";
 import { TextError } from "../provider/sql/text-error";
+import type { OutputInternals } from "./internals";
 import { Rendered, renderSql } from "./render-sql";
 import { Sql } from "./sql";
 
@@ -27,14 +28,6 @@ export class FromName {
     readonly reference: unknown,
     readonly build: (name: string) => unknown,
   ) {}
-}
-
-/** The parts of an Output that Pulumi leaves out of its type declarations. */
-interface OutputInternals {
-  isKnown: Promise<boolean>;
-  isSecret: Promise<boolean>;
-  promise(): Promise<unknown>;
-  allResources(): Promise<Set<pulumi.Resource>>;
 }
 
 /** Stays synchronous where it can: most arguments are, and each promise costs under Pulumi's tracking. */

@@ -8,25 +8,17 @@ import { PROVIDER_STUB, TYPE_PREFIX } from "../provider/state";
 import { skipRoutineDebugMessages } from "./debug-log";
 import { Declaration, declarations } from "./declaration";
 import { Gate } from "./gate";
+import { outputOf } from "./internals";
 import { earlyNames, type Eventually, andThen } from "./resolve";
 import { shortenStackTraces } from "./stack-traces";
 
 skipRoutineDebugMessages(TYPE_PREFIX);
 
-type OutputConstructor = new (
-  resources: pulumi.Resource[],
-  value: Promise<string>,
-  isKnown: Promise<boolean>,
-  isSecret: Promise<boolean>,
-  allResources: Promise<pulumi.Resource[]>,
-) => pulumi.Output<string>;
-
 /** Known during a preview, and still a dependency on its owner. */
 function nameOutput(owner: pulumi.Resource, name: Eventually<string>): pulumi.Output<string> {
   const value = Promise.resolve(name);
   const isKnown = value.then((text) => text !== UNKNOWN);
-  const Output = pulumi.Output as unknown as OutputConstructor;
-  const output = new Output([owner], value, isKnown, Promise.resolve(false), Promise.resolve([owner]));
+  const output = outputOf(owner, value, isKnown);
   earlyNames.set(output, { owner, name: () => name });
   return output;
 }
