@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // Only the options live here. Each subcommand loads its code when it runs, so that help is quick.
 import { Command, InvalidArgumentError, Option } from "commander";
-import { HAZARD_TYPES } from "../provider/plan/steps";
+import { HAZARD_TYPES } from "../provider/model/steps";
 import { fail } from "./terminal";
 
 const STACK = ["-s, --stack <name>", "the Pulumi stack; by default the selected one"] as const;

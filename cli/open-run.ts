@@ -1,4 +1,4 @@
-import { Run } from "../provider/run";
+import { Run } from "../provider/pulumi/run";
 import { pulumiJson } from "./pulumi";
 
 export type Config = Record<string, string | undefined>;

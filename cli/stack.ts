@@ -1,10 +1,10 @@
 // A stack as Pulumi has saved it.
-import type { ObjectId } from "../provider/plan/ids";
-import { idOf, type Spec } from "../provider/plan/kind";
-import type { Plan } from "../provider/plan/steps";
-import type { Run } from "../provider/run";
-import { Masker } from "../provider/secrets";
-import { readState, type State, TYPE_PREFIX } from "../provider/state";
+import type { ObjectId } from "../provider/model/ids";
+import { idOf, type Spec } from "../provider/model/kind";
+import type { Plan } from "../provider/model/steps";
+import type { Run } from "../provider/pulumi/run";
+import { Masker } from "../provider/pulumi/secrets";
+import { readState, type State, TYPE_PREFIX } from "../provider/pulumi/state";
 import { type Config, stackConfig } from "./open-run";
 import { pulumiJson, pulumiText } from "./pulumi";
 

@@ -1,10 +1,10 @@
 // The entry point that the stub in every resource's state loads: the lifecycle, as Pulumi's host calls it.
 import type { dynamic } from "@pulumi/pulumi";
-import { engineLog } from "./engine-log";
-import { Lifecycle, OperationError } from "./lifecycle";
-import type { Spec } from "./plan/kind";
-import { engineReporter } from "./reporter";
-import { Run } from "./run";
+import { engineLog } from "./pulumi/engine-log";
+import { Lifecycle, OperationError } from "./pulumi/lifecycle";
+import type { Spec } from "./model/kind";
+import { engineReporter } from "./pulumi/reporter";
+import { Run } from "./pulumi/run";
 import type { ConfigReader } from "./snowflake/credentials";
 
 /** The host prints `${error}: ${error.stack}` for some calls, beside the message that the engine shows. */

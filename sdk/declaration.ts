@@ -1,9 +1,9 @@
 // One resource between its constructor and its registration.
 import type * as pulumi from "@pulumi/pulumi";
-import { declare, hasIdentity, type Inputs, parseInputs, UNKNOWN } from "../provider/plan/inputs";
-import { fullName, identityKeys, type Kind, references, type Spec } from "../provider/plan/kind";
-import type { Problem } from "../provider/plan/problems";
-import type { RuleEntry } from "../provider/plan/rules/rule";
+import { declare, hasIdentity, type Inputs, parseInputs, UNKNOWN } from "../provider/model/inputs";
+import { fullName, identityKeys, type Kind, references, type Spec } from "../provider/model/kind";
+import type { Problem } from "../provider/model/problems";
+import type { RuleEntry } from "../provider/model/rule";
 import { quoteName, splitName } from "../provider/sql/identifiers";
 import { TextError, unlessUnreadable } from "../provider/sql/text-error";
 import { all, type Eventually, resolveArgument, andThen, Trail } from "./resolve";

@@ -1,15 +1,15 @@
 // Holds every resource back until all that the program has declared so far has passed the checks.
 import * as pulumi from "@pulumi/pulumi";
-import { type ManifestPosition, ManifestWriter } from "../provider/manifest";
-import type { ObjectId } from "../provider/plan/ids";
+import { type ManifestPosition, ManifestWriter } from "../provider/pulumi/manifest";
+import type { ObjectId } from "../provider/model/ids";
 import { prerequisites } from "../provider/plan/order";
-import { describeProblem } from "../provider/plan/problems";
-import type { Program } from "../provider/plan/program";
-import { reachable } from "../provider/plan/reachable";
-import { checkRules, type Finding, programOf } from "../provider/plan/rules";
-import { declaredWarehouse } from "../provider/run";
-import { Masker } from "../provider/secrets";
-import { readSettings, refuseUnknownSettings, type Settings } from "../provider/settings";
+import { describeProblem } from "../provider/model/problems";
+import type { Program } from "../provider/model/program";
+import { reachable } from "../provider/model/reachable";
+import { checkRules, type Finding, programOf } from "../provider/kinds/rules";
+import { declaredWarehouse } from "../provider/pulumi/run";
+import { Masker } from "../provider/pulumi/secrets";
+import { readSettings, refuseUnknownSettings, type Settings } from "../provider/model/settings";
 import { type Declaration, declarations, type Snapshot } from "./declaration";
 import { endRunIfStuck, programResult, signalCompletionUnless } from "./internals";
 

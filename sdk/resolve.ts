@@ -1,6 +1,6 @@
 // Turns an argument into plain data. Pulumi's own unwrapping waits for resources to register; this does not.
 import * as pulumi from "@pulumi/pulumi";
-import { UNKNOWN } from "../provider/plan/inputs";
+import { UNKNOWN } from "../provider/model/inputs";
 import { TextError } from "../provider/sql/text-error";
 import type { OutputInternals } from "./internals";
 import { Rendered, renderSql } from "./render-sql";

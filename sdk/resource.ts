@@ -1,10 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
 import { kindNamed } from "../provider/kinds";
-import { UNKNOWN } from "../provider/plan/inputs";
-import type { Spec } from "../provider/plan/kind";
-import type { Context } from "../provider/request";
+import { UNKNOWN } from "../provider/model/inputs";
+import type { Spec } from "../provider/model/kind";
+import type { Context } from "../provider/pulumi/request";
 import { quoteName, storedName } from "../provider/sql/identifiers";
-import { PROVIDER_STUB, TYPE_PREFIX } from "../provider/state";
+import { PROVIDER_STUB, TYPE_PREFIX } from "../provider/pulumi/state";
 import { skipRoutineDebugMessages } from "./debug-log";
 import { Declaration, declarations } from "./declaration";
 import { Gate } from "./gate";

@@ -1,4 +1,4 @@
-import type { Settings } from "../../provider/settings";
+import type { Settings } from "../../provider/model/settings";
 import { eligibility, payoff } from "./acceleration";
 import { cache, fallback, queuing, spilling } from "./capacity";
 import type { Edit, Topic } from "./findings";

@@ -1,5 +1,5 @@
 // Whether a warehouse needs a larger size or more clusters.
-import { type Size, SIZES } from "../../provider/kinds/shared/warehouse-parts";
+import { type Size, SIZES } from "../../provider/kinds/warehouses/warehouse-parts";
 import { count } from "../report/words";
 import {
   atItsSize,

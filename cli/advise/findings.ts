@@ -1,6 +1,6 @@
 // What the analysis gives, and what its rules share.
-import { type Size, sizeUpTo } from "../../provider/kinds/shared/warehouse-parts";
-import type { Settings } from "../../provider/settings";
+import { type Size, sizeUpTo } from "../../provider/kinds/warehouses/warehouse-parts";
+import type { Settings } from "../../provider/model/settings";
 import { storedName } from "../../provider/sql/identifiers";
 import type { History } from "./history";
 import type { Resource, Warehouse } from "./subjects";

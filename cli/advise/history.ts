@@ -1,5 +1,5 @@
 // Runs the queries.
-import type { Row } from "../../provider/plan/world";
+import type { Row } from "../../provider/model/world";
 import { SnowflakeError } from "../../provider/snowflake/errors";
 import { splitName, storedName } from "../../provider/sql/identifiers";
 import * as queries from "./queries";

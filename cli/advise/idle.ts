@@ -1,4 +1,4 @@
-import { creditsPerHour, HOUR } from "../../provider/plan/cost/rates";
+import { creditsPerHour, HOUR } from "../../provider/kinds/warehouses/cost/rates";
 import { count } from "../report/words";
 import { changing, duration, percent, rounded, rowsOf, type Rule, sum } from "./findings";
 

@@ -1,6 +1,6 @@
-import { WAREHOUSES } from "../../provider/kinds/shared/listings";
-import { isYes } from "../../provider/kinds/shared/values";
-import type { Run } from "../../provider/run";
+import { WAREHOUSES } from "../../provider/model/listings";
+import { isYes } from "../../provider/model/values";
+import type { Run } from "../../provider/pulumi/run";
 import { canonicalName, quoteName } from "../../provider/sql/identifiers";
 import { type Stack, statesIn } from "../stack";
 import { type Advice, analyse } from "./analyse";

@@ -1,9 +1,9 @@
 // The stack's resources that advice can be about, with their live settings.
-import { DYNAMIC_TABLES, WAREHOUSES } from "../../provider/kinds/shared/listings";
-import { liveFromRow } from "../../provider/kinds/shared/settings";
-import { type Size, SIZES } from "../../provider/kinds/shared/warehouse-parts";
-import { fullName, type Kind, type Spec } from "../../provider/plan/kind";
-import type { Account, Row } from "../../provider/plan/world";
+import { DYNAMIC_TABLES, WAREHOUSES } from "../../provider/model/listings";
+import { liveFromRow } from "../../provider/model/clauses";
+import { type Size, SIZES } from "../../provider/kinds/warehouses/warehouse-parts";
+import { fullName, type Kind, type Spec } from "../../provider/model/kind";
+import type { Account, Row } from "../../provider/model/world";
 import { pulumiName, type SavedResource } from "../stack";
 
 export interface Resource {

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import type { State } from "../../provider/state";
+import type { State } from "../../provider/pulumi/state";
 import { withRun } from "../open-run";
 import { type Format, print } from "../report/print";
 import { readStack, type Stack, stackNames, statesIn } from "../stack";

@@ -1,15 +1,15 @@
 // Compares what a stack last deployed with what is live. It needs the state and the listings, and no engine run.
-import { attachedTable } from "../../provider/kinds/attached-table";
-import { attachedTables } from "../../provider/kinds/shared/attachments";
-import { driftOf } from "../../provider/plan/compare";
-import { objectId } from "../../provider/plan/ids";
-import { declare } from "../../provider/plan/inputs";
-import { erased, fullName, idOf, type Live } from "../../provider/plan/kind";
+import { attachedTable } from "../../provider/kinds/warehouses/attached-table";
+import { attachedTables } from "../../provider/kinds/warehouses/attachments";
+import { driftOf } from "../../provider/model/compare";
+import { objectId } from "../../provider/model/ids";
+import { declare } from "../../provider/model/inputs";
+import { erased, fullName, idOf, type Live } from "../../provider/model/kind";
 import { declaredIn, locate } from "../../provider/plan/locate";
 import { planDelete, planUpdate } from "../../provider/plan/planner";
-import { emptyPlan, type Plan } from "../../provider/plan/steps";
-import type { Run } from "../../provider/run";
-import type { State } from "../../provider/state";
+import { emptyPlan, type Plan } from "../../provider/model/steps";
+import type { Run } from "../../provider/pulumi/run";
+import type { State } from "../../provider/pulumi/state";
 import { type Work, workIn } from "../report/work";
 import { planMasked, type Stack, statesIn } from "../stack";
 

@@ -1,5 +1,5 @@
 // `pulumi refresh` takes a dropped object out of the state, and the stack's history only counts it.
-import { emptyPlan } from "../../provider/plan/steps";
+import { emptyPlan } from "../../provider/model/steps";
 import { pulumiJson } from "../pulumi";
 import { count } from "../report/words";
 import { workIn } from "../report/work";

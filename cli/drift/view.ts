@@ -1,4 +1,4 @@
-import type { PropertyChange } from "../../provider/plan/steps";
+import type { PropertyChange } from "../../provider/model/steps";
 import { type Entry, note, notesOn, type Phrase, shownValues, type Table, type View } from "../report/view";
 import { count, tally } from "../report/words";
 import { type Finding, FINDING_TYPES, type StackDrift } from "./find";

@@ -1,5 +1,5 @@
-import type { ObjectId } from "../../provider/plan/ids";
-import type { Kind, Live, Spec } from "../../provider/plan/kind";
+import type { ObjectId } from "../../provider/model/ids";
+import type { Kind, Live, Spec } from "../../provider/model/kind";
 
 /** A live object, as the resource that would declare it. */
 export interface Found {

@@ -2,11 +2,11 @@
 import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { existingWarehouse } from "../../provider/kinds/shared/compute";
-import { Refusal } from "../../provider/plan/problems";
-import { append } from "../../provider/plan/program";
-import type { World } from "../../provider/plan/world";
-import type { Run } from "../../provider/run";
+import { existingWarehouse } from "../../provider/kinds/warehouses/compute";
+import { Refusal } from "../../provider/model/problems";
+import { append } from "../../provider/model/program";
+import type { World } from "../../provider/model/world";
+import type { Run } from "../../provider/pulumi/run";
 import { withAccount } from "../open-run";
 import { say, withProgress } from "../terminal";
 import { oneLine } from "./code";

@@ -3,14 +3,14 @@ import { holderInRow, onePartName, showGrants, targetInRow, whole } from "../../
 import { privilegeSpelling } from "../../provider/kinds/access/privileges";
 import { plural, securableNamed } from "../../provider/kinds/access/securables";
 import { parseTarget, targetId, targetText } from "../../provider/kinds/access/targets";
-import { parseGrantee } from "../../provider/kinds/role-grant";
-import { attachedTables } from "../../provider/kinds/shared/attachments";
-import { OWNERSHIP } from "../../provider/kinds/shared/grants";
-import { isYes } from "../../provider/kinds/shared/values";
-import { type ObjectId, objectId } from "../../provider/plan/ids";
-import type { Spec } from "../../provider/plan/kind";
-import { append } from "../../provider/plan/program";
-import type { Row, World } from "../../provider/plan/world";
+import { parseGrantee } from "../../provider/kinds/access/role-grant";
+import { attachedTables } from "../../provider/kinds/warehouses/attachments";
+import { OWNERSHIP } from "../../provider/kinds/access/regrant";
+import { isYes } from "../../provider/model/values";
+import { type ObjectId, objectId } from "../../provider/model/ids";
+import type { Spec } from "../../provider/model/kind";
+import { append } from "../../provider/model/program";
+import type { Row, World } from "../../provider/model/world";
 import type { Code } from "./code";
 import type { Found } from "./found";
 

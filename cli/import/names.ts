@@ -1,7 +1,7 @@
 // Pulumi names and variable names: the shortest that tell the objects apart.
 import { Script } from "node:vm";
-import { references } from "../../provider/plan/kind";
-import { append } from "../../provider/plan/program";
+import { references } from "../../provider/model/kind";
+import { append } from "../../provider/model/program";
 import { splitName } from "../../provider/sql/identifiers";
 import { unlessUnreadable } from "../../provider/sql/text-error";
 import type { Found } from "./found";

@@ -1,8 +1,8 @@
 // Writes the objects as a program, each after what it refers to.
 import { z } from "zod";
-import { type ObjectId, objectId } from "../../provider/plan/ids";
-import { declare } from "../../provider/plan/inputs";
-import { identityKeys, type Property, references, type Spec } from "../../provider/plan/kind";
+import { type ObjectId, objectId } from "../../provider/model/ids";
+import { declare } from "../../provider/model/inputs";
+import { identityKeys, type Property, references, type Spec } from "../../provider/model/kind";
 import { joinName, quoteName, splitName, storedName } from "../../provider/sql/identifiers";
 import { qualifiedNames } from "../../provider/sql/queries";
 import { Code, oneLine, printValue, stringLiteral, templateText } from "./code";

@@ -1,13 +1,13 @@
 // Finds the selected objects through the kinds' own listings and readers.
 import { kindNamed, KINDS } from "../../provider/kinds";
-import { CONTENTS, listIfSupported } from "../../provider/kinds/shared/containers";
-import { TABLES } from "../../provider/kinds/shared/listings";
-import { TABLE_POLICIES } from "../../provider/kinds/shared/policies";
-import { tableKindOf } from "../../provider/kinds/shared/relation-types";
-import { wholeSpec } from "../../provider/plan/compare";
-import { objectId } from "../../provider/plan/ids";
-import { fullName, idOf, type Kind, type Live, named, type Spec } from "../../provider/plan/kind";
-import type { Listing, Row, World } from "../../provider/plan/world";
+import { CONTENTS, listIfSupported } from "../../provider/kinds/containers/containers";
+import { TABLES } from "../../provider/model/listings";
+import { TABLE_POLICIES } from "../../provider/kinds/relations/policies";
+import { tableKindOf } from "../../provider/kinds/relations/relation-types";
+import { wholeSpec } from "../../provider/model/compare";
+import { objectId } from "../../provider/model/ids";
+import { fullName, idOf, type Kind, type Live, named, type Spec } from "../../provider/model/kind";
+import type { Listing, Row, World } from "../../provider/model/world";
 import { childName, quoteName } from "../../provider/sql/identifiers";
 import type { Found, Inventory, Note } from "./found";
 import { LINK_SOURCES } from "./links";

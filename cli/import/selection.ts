@@ -1,11 +1,11 @@
 // From the names on the command line to the objects and schemas to read.
 import { KINDS } from "../../provider/kinds";
-import { SYSTEM_ROLES } from "../../provider/kinds/role";
-import { listIfSupported, schemasOf } from "../../provider/kinds/shared/containers";
-import { SCHEMAS } from "../../provider/kinds/shared/listings";
-import { type Namespace, objectId } from "../../provider/plan/ids";
-import { identityKeys } from "../../provider/plan/kind";
-import type { Account, Listing, Row } from "../../provider/plan/world";
+import { SYSTEM_ROLES } from "../../provider/kinds/access/role";
+import { listIfSupported, schemasOf } from "../../provider/kinds/containers/containers";
+import { SCHEMAS } from "../../provider/model/listings";
+import { type Namespace, objectId } from "../../provider/model/ids";
+import { identityKeys } from "../../provider/model/kind";
+import type { Account, Listing, Row } from "../../provider/model/world";
 import { joinName, quoteName, splitName, storedName } from "../../provider/sql/identifiers";
 
 /** Names by namespace, as they were typed. */

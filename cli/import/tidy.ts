@@ -1,11 +1,11 @@
 // Where a program should say less, or more, than what was read.
-import { listedColumns } from "../../provider/kinds/shared/derived";
-import { COLUMNS, WAREHOUSES } from "../../provider/kinds/shared/listings";
-import { cellText } from "../../provider/kinds/shared/values";
-import { scaledBy } from "../../provider/kinds/shared/warehouse-parts";
-import { objectId } from "../../provider/plan/ids";
-import type { Spec } from "../../provider/plan/kind";
-import type { World } from "../../provider/plan/world";
+import { listedColumns } from "../../provider/kinds/relations/derived";
+import { COLUMNS, WAREHOUSES } from "../../provider/model/listings";
+import { cellText } from "../../provider/model/values";
+import { scaledBy } from "../../provider/kinds/warehouses/warehouse-parts";
+import { objectId } from "../../provider/model/ids";
+import type { Spec } from "../../provider/model/kind";
+import type { World } from "../../provider/model/world";
 import { quoteName } from "../../provider/sql/identifiers";
 import { splitDefinition } from "../../provider/sql/queries";
 import type { Found } from "./found";

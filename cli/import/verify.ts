@@ -1,12 +1,12 @@
 // The provider's own checks and planner decide what stays in the program, so that its first `up` is empty.
-import { declare, parseInputs } from "../../provider/plan/inputs";
-import { identityKeys } from "../../provider/plan/kind";
+import { declare, parseInputs } from "../../provider/model/inputs";
+import { identityKeys } from "../../provider/model/kind";
 import { planCreate } from "../../provider/plan/planner";
-import { describeProblem } from "../../provider/plan/problems";
-import { checkRules, programOf } from "../../provider/plan/rules";
-import type { RuleEntry } from "../../provider/plan/rules/rule";
-import type { World } from "../../provider/plan/world";
-import type { Settings } from "../../provider/settings";
+import { describeProblem } from "../../provider/model/problems";
+import { checkRules, programOf } from "../../provider/kinds/rules";
+import type { RuleEntry } from "../../provider/model/rule";
+import type { World } from "../../provider/model/world";
+import type { Settings } from "../../provider/model/settings";
 import type { Found, Inventory } from "./found";
 
 interface Objection {

@@ -1,12 +1,12 @@
 // Joins the engine's steps, the provider's plans and the saved state into one ordered list of changes.
 import { isDeepStrictEqual } from "node:util";
-import { fullName, idOf } from "../../provider/plan/kind";
+import { fullName, idOf } from "../../provider/model/kind";
 import { planDelete } from "../../provider/plan/planner";
-import type { Problem } from "../../provider/plan/problems";
-import { emptyPlan } from "../../provider/plan/steps";
-import type { PlanRecord } from "../../provider/reporter";
-import { digest, type Digests, digestsOf } from "../../provider/review";
-import type { Run } from "../../provider/run";
+import type { Problem } from "../../provider/model/problems";
+import { emptyPlan } from "../../provider/model/steps";
+import type { PlanRecord } from "../../provider/pulumi/reporter";
+import { digest, type Digests, digestsOf } from "../../provider/pulumi/review";
+import type { Run } from "../../provider/pulumi/run";
 import { workIn } from "../report/work";
 import {
   type EngineResource,

@@ -1,9 +1,9 @@
-import { MATERIALIZED_VIEWS, TABLES } from "../../provider/kinds/shared/listings";
-import { type Disruption, estimateCost, oneOffCost } from "../../provider/plan/cost";
-import { fullName } from "../../provider/plan/kind";
-import type { Declared } from "../../provider/plan/program";
-import type { Run } from "../../provider/run";
-import type { State } from "../../provider/state";
+import { MATERIALIZED_VIEWS, TABLES } from "../../provider/model/listings";
+import { type Disruption, estimateCost, oneOffCost } from "../../provider/kinds/warehouses/cost";
+import { fullName } from "../../provider/model/kind";
+import type { Declared } from "../../provider/model/program";
+import type { Run } from "../../provider/pulumi/run";
+import type { State } from "../../provider/pulumi/state";
 import type { Disrupted, PlanCost, PlannedChange } from "./report";
 
 const TABLE_KINDS = ["InteractiveTable", "MaterializedView", "DynamicTable", "Table"];

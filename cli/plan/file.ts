@@ -1,7 +1,7 @@
 // The file that `plan --out` writes and `apply` reads.
 import { readFile, stat } from "node:fs/promises";
 import { z } from "zod";
-import { digest } from "../../provider/review";
+import { digest } from "../../provider/pulumi/review";
 import { messageOf } from "../terminal";
 import type { MadePlan } from "./make";
 

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { kindNamed } from "../../provider/kinds";
-import type { Digests } from "../../provider/review";
-import type { Run } from "../../provider/run";
+import type { Digests } from "../../provider/pulumi/review";
+import type { Run } from "../../provider/pulumi/run";
 import { withRun } from "../open-run";
 import { ourKind, readStack, type Stack, statesIn } from "../stack";
 import { withProgress } from "../terminal";

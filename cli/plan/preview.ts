@@ -1,7 +1,7 @@
 // Runs the engine's preview, and gathers what it and the provider said.
 import { readFile } from "node:fs/promises";
-import type { Declared } from "../../provider/plan/program";
-import type { PlanRecord, ProgramRecord } from "../../provider/reporter";
+import type { Declared } from "../../provider/model/program";
+import type { PlanRecord, ProgramRecord } from "../../provider/pulumi/reporter";
 import { causeIn, runPulumi } from "../pulumi";
 import { oneLine } from "../report/words";
 import { withScratchFile } from "../scratch";

@@ -1,5 +1,5 @@
 // A plan as plain data. `--format json` prints it as it is.
-import type { Cost, OneOffCost } from "../../provider/plan/cost";
+import type { Cost, OneOffCost } from "../../provider/kinds/warehouses/cost";
 import type { Work } from "../report/work";
 
 export const ACTIONS = ["create", "adopt", "update", "rebuild", "replace", "delete", "forget"] as const;

@@ -1,5 +1,5 @@
-import type { Cost, Range } from "../../provider/plan/cost";
-import type { PropertyChange } from "../../provider/plan/steps";
+import type { Cost, Range } from "../../provider/kinds/warehouses/cost";
+import type { PropertyChange } from "../../provider/model/steps";
 import {
   type Entry,
   type Note,

@@ -1,4 +1,4 @@
-import { reachable } from "../../provider/plan/reachable";
+import { reachable } from "../../provider/model/reachable";
 import type { Entry, Tone } from "./view";
 import { oneLine } from "./words";
 

@@ -1,7 +1,7 @@
 // A report in the terms that every format shares. All its text is plain, and may be anyone's.
-import { HEALTH } from "../../provider/plan/compare";
-import { describeProblem } from "../../provider/plan/problems";
-import type { PropertyChange } from "../../provider/plan/steps";
+import { HEALTH } from "../../provider/model/compare";
+import { describeProblem } from "../../provider/model/problems";
+import type { PropertyChange } from "../../provider/model/steps";
 import type { Statement, Work } from "./work";
 
 export type Tone = "plain" | "good" | "caution" | "danger";

@@ -1,6 +1,6 @@
 // What plans and drift reports both say about one resource. Secrets are masked before they get here.
-import type { Problem } from "../../provider/plan/problems";
-import type { Hazard, Plan, PropertyChange } from "../../provider/plan/steps";
+import type { Problem } from "../../provider/model/problems";
+import type { Hazard, Plan, PropertyChange } from "../../provider/model/steps";
 
 export interface Statement {
   sql: string;

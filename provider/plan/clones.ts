@@ -1,9 +1,9 @@
 // The objects that a cloned database or schema brings with it.
 import { childName, joinName, parentName, quoteName, splitName, storedName } from "../sql/identifiers";
 import { literal } from "../sql/literals";
-import { type ObjectId, objectId } from "./ids";
-import { fullName, type Kind, type Live, named, nameInRow, references, type Spec } from "./kind";
-import type { Account, Listing, Row, World } from "./world";
+import { type ObjectId, objectId } from "../model/ids";
+import { fullName, type Kind, type Live, named, nameInRow, references, type Spec } from "../model/kind";
+import type { Account, Listing, Row, World } from "../model/world";
 
 export interface Clone {
   name: string;

@@ -1,5 +1,5 @@
 import { followedBy } from "../sql/fragments";
-import type { Plan } from "./steps";
+import type { Plan } from "../model/steps";
 
 /** Keeps a terminal from acting on control characters in a user's SQL. */
 export function printable(text: string): string {

@@ -1,5 +1,5 @@
-import { fullName, type Kind, type Live, mapNames, named, type Spec, type Wanted } from "./kind";
-import type { World } from "./world";
+import { fullName, type Kind, type Live, mapNames, named, type Spec, type Wanted } from "../model/kind";
+import type { World } from "../model/world";
 
 export function declaredIn(...specs: (Spec | undefined)[]): Wanted {
   return (property) => specs.some((spec) => spec?.[property] !== undefined);

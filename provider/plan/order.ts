@@ -1,7 +1,7 @@
 import { accessPrerequisites } from "../kinds/access/order";
-import { type ObjectId, objectId } from "./ids";
-import { type Kind, references } from "./kind";
-import type { Declared, Program } from "./program";
+import { type ObjectId, objectId } from "../model/ids";
+import { type Kind, references } from "../model/kind";
+import type { Declared, Program } from "../model/program";
 
 /** The declared resources that must be there first, also where the program names them only in text. */
 export function prerequisites(kind: Kind, entry: Declared, program: Program): ObjectId[] {

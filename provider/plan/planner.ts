@@ -1,7 +1,7 @@
 // Turns a resource's two states and the live object into a plan. Preview and apply both come through here.
 import { asCloned, originOf, withComingClone } from "./clones";
-import { changedProperties, HEALTH, wholeSpec } from "./compare";
-import { contentsOf, objectId } from "./ids";
+import { changedProperties, HEALTH, wholeSpec } from "../model/compare";
+import { contentsOf, objectId } from "../model/ids";
 import {
   type Change,
   fullName,
@@ -12,11 +12,11 @@ import {
   mapNames,
   named,
   type Spec,
-} from "./kind";
+} from "../model/kind";
 import { declaredIn, locate, type Located } from "./locate";
-import { type Problem, Refusal } from "./problems";
-import { emptyPlan, hazard, type Plan, type PropertyChange, type Step } from "./steps";
-import { expectedName, type World } from "./world";
+import { type Problem, Refusal } from "../model/problems";
+import { emptyPlan, hazard, type Plan, type PropertyChange, type Step } from "../model/steps";
+import { expectedName, type World } from "../model/world";
 
 export interface Deployed {
   spec: Spec;

@@ -1,7 +1,7 @@
 // Runs the steps of plans, which may overlap, and leaves nothing suspended that was running.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ObjectId } from "../plan/ids";
-import type { Condition, Step } from "../plan/steps";
+import type { ObjectId } from "../model/ids";
+import type { Condition, Step } from "../model/steps";
 import { SnowflakeError } from "./errors";
 import type { SharedListings } from "./listings";
 import type { Query } from "./show";

@@ -1,8 +1,8 @@
 // Answers from Snowflake, shared by all resources: decides which are still good, and which to ask for.
-import { DATABASES, SCHEMAS } from "../kinds/shared/listings";
-import { contentsOf, type ObjectId, objectId } from "../plan/ids";
-import type { Step } from "../plan/steps";
-import type { Account, Listing, ListOptions, Row } from "../plan/world";
+import { DATABASES, SCHEMAS } from "../model/listings";
+import { contentsOf, type ObjectId, objectId } from "../model/ids";
+import type { Step } from "../model/steps";
+import type { Account, Listing, ListOptions, Row } from "../model/world";
 import { childName, parentName, quoteName, storedName } from "../sql/identifiers";
 import { ReadAhead } from "./read-ahead";
 import {

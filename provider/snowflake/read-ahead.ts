@@ -1,7 +1,7 @@
 // The engine asks about a few resources at a time, so a listing fetched on demand stalls the whole run. This decides
 // when a run is broad enough to fetch listings before they are needed, and for a whole database at once.
-import { COMMON_LISTINGS } from "../kinds/shared/listings";
-import type { Listing } from "../plan/world";
+import { COMMON_LISTINGS } from "../model/listings";
+import type { Listing } from "../model/world";
 import { parentName, splitName } from "../sql/identifiers";
 
 /** A change to one or two objects needs fewer, and should not pay for the rest of the stack. */

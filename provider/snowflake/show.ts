@@ -1,7 +1,7 @@
 // The SHOW statements behind a listing, and Snowflake's limit on their rows.
-import { append } from "../plan/program";
-import type { Step } from "../plan/steps";
-import type { Listing, Row } from "../plan/world";
+import { append } from "../model/program";
+import type { Step } from "../model/steps";
+import type { Listing, Row } from "../model/world";
 import { parentName, splitName, storedName } from "../sql/identifiers";
 import { clauses, literal } from "../sql/literals";
 import { SnowflakeError } from "./errors";

@@ -1,5 +1,5 @@
 // What this run has written and when, so that an answer is kept until a write touches what it is about.
-import { contentsOf, everyObject, type ObjectId, objectId } from "../plan/ids";
+import { contentsOf, everyObject, type ObjectId, objectId } from "../model/ids";
 import { parentName } from "../sql/identifiers";
 import { unlessUnreadable } from "../sql/text-error";
 

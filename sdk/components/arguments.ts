@@ -1,8 +1,8 @@
 // Checks what a component itself reads. What it only hands on is checked by the resource that gets it.
 import * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
-import { identifier, parsedScalar } from "../../provider/kinds/shared/values";
-import { describeProblem, type Problem } from "../../provider/plan/problems";
+import { identifier, parsedScalar } from "../../provider/model/values";
+import { describeProblem, type Problem } from "../../provider/model/problems";
 import { formatSeconds, parseSeconds } from "../../provider/sql/durations";
 import { excerpt, TextError } from "../../provider/sql/text-error";
 import { declarations } from "../declaration";

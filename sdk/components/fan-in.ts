@@ -1,7 +1,7 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
-import { columnSchema } from "../../provider/kinds/shared/columns";
-import { choice, identifiers, listOf } from "../../provider/kinds/shared/values";
+import { columnSchema } from "../../provider/kinds/relations/columns";
+import { choice, identifiers, listOf } from "../../provider/model/values";
 import { Table, type TableArgs, Task, View, type Warehouse } from "../resources";
 import { type Sql, sql } from "../sql";
 import { Checker, childArguments, common, handedOn, required } from "./arguments";

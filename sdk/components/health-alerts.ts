@@ -1,6 +1,6 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
-import { flag, integer, listOf, parsedScalar, parsedText } from "../../provider/kinds/shared/values";
+import { flag, integer, listOf, parsedScalar, parsedText } from "../../provider/model/values";
 import { joinName } from "../../provider/sql/identifiers";
 import { excerpt, TextError } from "../../provider/sql/text-error";
 import {

@@ -1,7 +1,7 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
-import { columnSchema } from "../../provider/kinds/shared/columns";
-import { identifier, identifiers, listOf } from "../../provider/kinds/shared/values";
+import { columnSchema } from "../../provider/kinds/relations/columns";
+import { identifier, identifiers, listOf } from "../../provider/model/values";
 import { joinName } from "../../provider/sql/identifiers";
 import { declarations } from "../declaration";
 import { type HybridTable, Table, type TableArgs, Task, View, type Warehouse } from "../resources";

@@ -1,7 +1,7 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
-import { lag } from "../../provider/kinds/shared/sql-values";
-import { listOf } from "../../provider/kinds/shared/values";
+import { lag } from "../../provider/model/sql-values";
+import { listOf } from "../../provider/model/values";
 import { parseSeconds } from "../../provider/sql/durations";
 import { joinName, quoteName } from "../../provider/sql/identifiers";
 import { declarations } from "../declaration";

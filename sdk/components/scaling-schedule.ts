@@ -1,7 +1,7 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
-import { type Capacity, capacityShape } from "../../provider/kinds/scheduled-capacity";
-import { listOf, parsedText } from "../../provider/kinds/shared/values";
+import { type Capacity, capacityShape } from "../../provider/kinds/warehouses/scheduled-capacity";
+import { listOf, parsedText } from "../../provider/model/values";
 import { parseTimeZone } from "../../provider/sql/schedules";
 import { type InteractiveWarehouse, ScalingTask, ScheduledCapacity, type Warehouse } from "../resources";
 import { Checker, common, handedOn, required, wholeMinutes } from "./arguments";

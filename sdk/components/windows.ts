@@ -1,7 +1,7 @@
 // From windows in a week to the times at which a warehouse must change. Times are minutes since Sunday 00:00.
 import { isDeepStrictEqual } from "node:util";
-import type { Capacity } from "../../provider/kinds/scheduled-capacity";
-import { SIZES } from "../../provider/kinds/shared/warehouse-parts";
+import type { Capacity } from "../../provider/kinds/warehouses/scheduled-capacity";
+import { SIZES } from "../../provider/kinds/warehouses/warehouse-parts";
 import { excerpt, TextError } from "../../provider/sql/text-error";
 
 const DAY = 24 * 60;

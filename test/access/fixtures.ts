@@ -1,7 +1,7 @@
 import { kindNamed } from "../../provider/kinds";
-import { parseInputs } from "../../provider/plan/inputs";
+import { parseInputs } from "../../provider/model/inputs";
 import { planDelete, planUpdate } from "../../provider/plan/planner";
-import { Run } from "../../provider/run";
+import { Run } from "../../provider/pulumi/run";
 import { SharedListings } from "../../provider/snowflake/listings";
 import { ground, SCHEMA } from "../kinds/fixtures";
 import { startAccount } from "../support/account";

@@ -1,6 +1,6 @@
 import { describe, expect, it, onTestFinished } from "vitest";
-import { Lifecycle } from "../../provider/lifecycle";
-import { Run } from "../../provider/run";
+import { Lifecycle } from "../../provider/pulumi/lifecycle";
+import { Run } from "../../provider/pulumi/run";
 import { ORDERS_QUERY, SCHEMA, serving } from "../kinds/fixtures";
 import { startAccount } from "../support/account";
 import { deployed, grant, ORDERS, planner, withReader } from "./fixtures";

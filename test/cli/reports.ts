@@ -1,6 +1,6 @@
 // Reports as plain data, for the formatters.
-import { estimateCost } from "../../provider/plan/cost";
-import { readSettings } from "../../provider/settings";
+import { estimateCost } from "../../provider/kinds/warehouses/cost";
+import { readSettings } from "../../provider/model/settings";
 
 export const HOSTILE =
   '"a|b` <img src=x> [x](//y) @team #1 :tada: **z** $$ ```\n# h\r\u001B[31m --> "] & </details>"';

@@ -4,8 +4,8 @@ import { withRun } from "../../cli/open-run";
 import { assemblePlan } from "../../cli/plan/make";
 import { NO_PROGRAM } from "../../cli/plan/preview";
 import { kindNamed } from "../../provider/kinds";
-import { declare, parseInputs } from "../../provider/plan/inputs";
-import { readState } from "../../provider/state";
+import { declare, parseInputs } from "../../provider/model/inputs";
+import { readState } from "../../provider/pulumi/state";
 
 export const KEY = "a key for tests";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { type CostEntry, estimateCost, oneOffCost } from "../../provider/plan/cost";
-import { timetable } from "../../provider/plan/cost/timetable";
+import { type CostEntry, estimateCost, oneOffCost } from "../../provider/kinds/warehouses/cost";
+import { timetable } from "../../provider/kinds/warehouses/cost/timetable";
 import { cronTimes } from "../../provider/sql/schedules";
 import { interactive, resource, scaling, settingsOf, standard } from "../rules/program";
 

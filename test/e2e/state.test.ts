@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { expect, it } from "vitest";
-import { STATE_FORMAT } from "../../provider/state";
+import { STATE_FORMAT } from "../../provider/pulumi/state";
 import { startDeployment } from "../support/deployment";
 import { describeWithEngine, succeeded } from "../support/engine";
 

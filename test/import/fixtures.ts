@@ -1,6 +1,6 @@
 import { importProgram } from "../../cli/import";
-import { scalingBody } from "../../provider/kinds/shared/scaling-body";
-import { Run } from "../../provider/run";
+import { scalingBody } from "../../provider/kinds/scheduled/scaling-body";
+import { Run } from "../../provider/pulumi/run";
 import { literal } from "../../provider/sql/literals";
 
 export const AWKWARD = "a`b ${process.exit(7)} \\n \\ */ // \r\n \r \u2028 \u202E 'é' \"😀\" \u001B[2J";

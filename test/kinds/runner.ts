@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { kindNamed } from "../../provider/kinds";
-import { fullName, identityKeys } from "../../provider/plan/kind";
-import { parseInputs } from "../../provider/plan/inputs";
+import { fullName, identityKeys } from "../../provider/model/kind";
+import { parseInputs } from "../../provider/model/inputs";
 import type { Resources } from "../../tools/simulator/stack";
 import { startAccount } from "../support/account";
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { kindNamed } from "../../provider/kinds";
-import { parseInputs } from "../../provider/plan/inputs";
-import { readSettings, readSwitches, refuseUnknownSettings } from "../../provider/settings";
+import { parseInputs } from "../../provider/model/inputs";
+import { readSettings, readSwitches, refuseUnknownSettings } from "../../provider/model/settings";
 import { everyKind } from "../kinds/fixtures";
 
 function parse(key, changes) {

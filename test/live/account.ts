@@ -3,7 +3,7 @@
 import { randomBytes } from "node:crypto";
 import { onTestFinished } from "vitest";
 import { kindNamed } from "../../provider/kinds";
-import { identityKeys } from "../../provider/plan/kind";
+import { identityKeys } from "../../provider/model/kind";
 import { Connection } from "../../provider/snowflake/connection";
 import { resolveConnection } from "../../provider/snowflake/credentials";
 import { quoteName, storedName } from "../../provider/sql/identifiers";

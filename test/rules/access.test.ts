@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { checkRules, programOf } from "../../provider/plan/rules";
+import { checkRules, programOf } from "../../provider/kinds/rules";
 import { interactive, resource, SCHEMA, settingsOf, standard } from "./program";
 
 const grant = (role, privileges, on, others = {}) =>

@@ -1,4 +1,4 @@
-import { UNKNOWN } from "../../provider/plan/inputs";
+import { UNKNOWN } from "../../provider/model/inputs";
 import { interactive, resource, scaling, SCHEMA, standard } from "./program";
 
 type Entry = ReturnType<typeof resource>;

@@ -1,6 +1,6 @@
 import { kindNamed } from "../../provider/kinds";
-import { declare, parseInputs } from "../../provider/plan/inputs";
-import { readSettings } from "../../provider/settings";
+import { declare, parseInputs } from "../../provider/model/inputs";
+import { readSettings } from "../../provider/model/settings";
 
 export const SCHEMA = "SHOP.SERVING";
 

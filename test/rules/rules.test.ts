@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { PROBLEM_CODES } from "../../provider/plan/problems";
-import { checkRules, programOf, RULES } from "../../provider/plan/rules";
+import { PROBLEM_CODES } from "../../provider/model/problems";
+import { checkRules, programOf, RULES } from "../../provider/kinds/rules";
 import {
   attached,
   type Case,

@@ -1,5 +1,5 @@
 // The stacks that are measured: the same mix of kinds at every size.
-import type { Spec } from "../../provider/plan/kind";
+import type { Spec } from "../../provider/model/kind";
 import type { Resources } from "../simulator/stack";
 
 export interface BenchObject {

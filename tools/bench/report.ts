@@ -1,5 +1,5 @@
 // Results as Markdown tables, one for each case.
-import { append } from "../../provider/plan/program";
+import { append } from "../../provider/model/program";
 import { LAYOUTS } from "./objects";
 import { type Contender, CONTENDERS, type Result, SCENARIOS } from "./run";
 

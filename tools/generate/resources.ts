@@ -1,7 +1,7 @@
 // The SDK's classes and argument types. Plain interfaces show their comments in an editor, and spare
 // every `pulumi up` the checking of zod's types.
 import { KINDS } from "../../provider/kinds";
-import type { Kind } from "../../provider/plan/kind";
+import type { Kind } from "../../provider/model/kind";
 import { type Field, typeText } from "./type-text";
 
 function input(type: string): string {

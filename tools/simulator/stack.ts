@@ -1,14 +1,14 @@
 // Drives the provider's lifecycle in this process as the engine would, for tests that need thousands of runs.
 import { kindNamed } from "../../provider/kinds";
-import { Lifecycle, OperationError } from "../../provider/lifecycle";
-import { ManifestWriter } from "../../provider/manifest";
-import { declare, parseInputs } from "../../provider/plan/inputs";
-import type { Spec } from "../../provider/plan/kind";
+import { Lifecycle, OperationError } from "../../provider/pulumi/lifecycle";
+import { ManifestWriter } from "../../provider/pulumi/manifest";
+import { declare, parseInputs } from "../../provider/model/inputs";
+import type { Spec } from "../../provider/model/kind";
 import { prerequisites } from "../../provider/plan/order";
-import { describeProblem } from "../../provider/plan/problems";
-import { checkRules, programOf } from "../../provider/plan/rules";
-import type { PlanRecord, Reporter } from "../../provider/reporter";
-import { declaredWarehouse, Run } from "../../provider/run";
+import { describeProblem } from "../../provider/model/problems";
+import { checkRules, programOf } from "../../provider/kinds/rules";
+import type { PlanRecord, Reporter } from "../../provider/pulumi/reporter";
+import { declaredWarehouse, Run } from "../../provider/pulumi/run";
 
 /** Resources by their Pulumi names. They refer to each other by Snowflake name; `name` must be given. */
 export type Resources = Record<string, Spec & { kind: string; secrets?: string[] }>;

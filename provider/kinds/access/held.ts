@@ -1,11 +1,11 @@
 // Reads who holds what. One statement serves all grants of a role, unless it has more than SHOW returns.
-import { type ObjectId, objectId } from "../../plan/ids";
-import { append } from "../../plan/program";
-import { askAbout, type Listing, type Row, type World } from "../../plan/world";
+import { type ObjectId, objectId } from "../../model/ids";
+import { append } from "../../model/program";
+import { askAbout, type Listing, type Row, type World } from "../../model/world";
 import { canonicalName, quoteName } from "../../sql/identifiers";
 import { unlessUnreadable } from "../../sql/text-error";
-import { ROLES, TABLES, VIEWS } from "../shared/listings";
-import { isYes } from "../shared/values";
+import { ROLES, TABLES, VIEWS } from "../../model/listings";
+import { isYes } from "../../model/values";
 import { privilegeSpelling } from "./privileges";
 import { plural, securableNamed } from "./securables";
 import { type Target, targetId, targetKey, targetText } from "./targets";

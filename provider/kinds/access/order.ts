@@ -1,6 +1,6 @@
 // The order that grants impose on the objects that they are about.
-import { type ObjectId, objectId } from "../../plan/ids";
-import { append, type Declared, type Program } from "../../plan/program";
+import { type ObjectId, objectId } from "../../model/ids";
+import { append, type Declared, type Program } from "../../model/program";
 import { parentName } from "../../sql/identifiers";
 import { securableNamed } from "./securables";
 import { parseTarget, targetKey } from "./targets";

@@ -1,8 +1,8 @@
-import type { Value } from "../../plan/kind";
-import { conflictIf, type Problem } from "../../plan/problems";
+import type { Value } from "../../model/kind";
+import { conflictIf, type Problem } from "../../model/problems";
 import { excerpt, TextError } from "../../sql/text-error";
-import { OWNERSHIP } from "../shared/grants";
-import { listOf, parsedText } from "../shared/values";
+import { OWNERSHIP } from "./regrant";
+import { listOf, parsedText } from "../../model/values";
 import { MANAGE_ATTACHED_TABLES, type Securable, SECURABLES } from "./securables";
 
 export function privilegeSpelling(text: string): string {

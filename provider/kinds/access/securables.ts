@@ -1,5 +1,5 @@
 // The types of object that privileges are granted on, and the privileges that each one has.
-import type { Namespace } from "../../plan/ids";
+import type { Namespace } from "../../model/ids";
 
 export interface Securable {
   /** As GRANT spells it. */

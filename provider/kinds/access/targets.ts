@@ -1,11 +1,11 @@
 // What a grant is on. Its normal form is the text after ON: `TABLE A.B.C`, `ACCOUNT`, `FUTURE VIEWS IN SCHEMA A.B`.
 import { z } from "zod";
-import { type Namespace, type ObjectId, objectId } from "../../plan/ids";
-import type { Value } from "../../plan/kind";
+import { type Namespace, type ObjectId, objectId } from "../../model/ids";
+import type { Value } from "../../model/kind";
 import { joinName, splitName } from "../../sql/identifiers";
 import { clauses } from "../../sql/literals";
 import { excerpt, TextError } from "../../sql/text-error";
-import { catchingTextErrors } from "../shared/values";
+import { catchingTextErrors } from "../../model/values";
 import { plural, type Securable, securableNamed, SECURABLES } from "./securables";
 
 export interface Target {

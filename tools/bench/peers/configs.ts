@@ -1,5 +1,5 @@
 // The same objects in each peer's own format, for the kinds that it has. JSON is YAML.
-import type { Spec } from "../../../provider/plan/kind";
+import type { Spec } from "../../../provider/model/kind";
 import type { BenchObject } from "../objects";
 
 /** Contents by path. */

@@ -1,0 +1,66 @@
+import { someOf } from "../model/words";
+import { describeProblem } from "../model/problems";
+import { Program } from "../model/program";
+import { accessRules } from "./access/rules";
+import { accountRules } from "./account/edition-rules";
+import { materializedViewRules } from "./relations/materialized-view-rules";
+import { monitorRules } from "./account/monitor-rules";
+import { hybridTableRules } from "./relations/hybrid/rules";
+import { lifecyclePolicyRules } from "./relations/lifecycle-rules";
+import { objectRules } from "./object-rules";
+import { pipelineRules } from "./relations/pipeline-rules";
+import { replicationRules } from "./account/replication-rules";
+import type { Rule, RuleContext, RuleEntry } from "../model/rule";
+import { scalingRules } from "./scheduled/scaling-rules";
+import { taskRules } from "./scheduled/task-rules";
+import { warehouseRules } from "./warehouses/rules";
+
+export const RULES: readonly Rule[] = [
+  ...objectRules,
+  ...warehouseRules,
+  ...scalingRules,
+  ...pipelineRules,
+  ...materializedViewRules,
+  ...taskRules,
+  ...accountRules,
+  ...hybridTableRules,
+  ...lifecyclePolicyRules,
+  ...accessRules,
+  ...monitorRules,
+  ...replicationRules,
+];
+
+export interface Finding {
+  code: string;
+  severity: Rule["severity"];
+  entry: RuleEntry;
+  /** With the resource, the property and the code. */
+  text: string;
+}
+
+export function programOf(entries: readonly RuleEntry[]): Program<RuleEntry> {
+  const program = new Program<RuleEntry>();
+  for (const entry of entries) if (!program.get(entry.id)) program.add(entry);
+  return program;
+}
+
+/** How many violations of one rule are spelled out. The rest are named in one more line. */
+const SPELLED_OUT = { error: 10, warning: 2 };
+
+function findingsOf({ code, severity, check }: Rule, context: RuleContext): Finding[] {
+  const violations = [...check(context)];
+  const rest = violations.length > SPELLED_OUT[severity] + 1 ? violations.splice(SPELLED_OUT[severity]) : [];
+  const findings = violations.map(({ entry, ...violation }) => {
+    return { code, severity, entry, text: `${entry.label}: ${describeProblem({ code, ...violation })}` };
+  });
+  if (!rest[0]) return findings;
+  const message = `The same goes for ${someOf([...new Set(rest.map(({ entry }) => entry.label))])}.`;
+  return [...findings, { code, severity, entry: rest[0].entry, text: describeProblem({ code, message }) }];
+}
+
+export function checkRules(context: RuleContext): Finding[] {
+  const active = RULES.filter(
+    ({ code, severity }) => severity === "error" || !context.settings.silence.includes(code),
+  );
+  return active.flatMap((rule) => findingsOf(rule, context));
+}
