@@ -1,12 +1,9 @@
 // Checks that a user's SQL cannot end, or add to, the statement that wraps it.
+import { statementEnd } from "./scripting";
 import { excerpt, TextError } from "./text-error";
 import { bracketsMatch, isKeyword, splitAtCommas, textOf, type Token, tokenize } from "./tokens";
 
 const MAX_BYTES = 1024 * 1024;
-const BEFORE_BLOCK = [";", "BEGIN", "DECLARE", "THEN", "ELSE", "DO", "LOOP", "REPEAT", "AS"];
-/** After these, BEGIN starts a transaction or names a column. */
-const NOT_A_STATEMENT = ["TRANSACTION", "WORK", "NAME", "FROM", "WHEN", "ELSE", "END"];
-const CONTROL_FLOW = ["IF", "FOR", "LOOP", "WHILE", "REPEAT", "CASE"];
 
 interface Fragment {
   text: string;
@@ -54,39 +51,16 @@ export function parseExpression(source: string): string {
   return textOf(source, tokens);
 }
 
-function opensBlock(tokens: readonly Token[], index: number): boolean {
-  if (!isKeyword(tokens, index, "BEGIN") || !BEFORE_BLOCK.includes(tokens[index - 1]?.key ?? ";"))
-    return false;
-  const next = tokens[index + 1];
-  if (next?.type === "symbol") return next.key === "(";
-  return tokens[index + 2]?.key === ":=" || !isKeyword(tokens, index + 1, ...NOT_A_STATEMENT);
-}
-
-/** Only a block's END, or that of control flow, follows a semicolon: that of a CASE expression never does. */
-function blockEnd(tokens: readonly Token[]): number {
-  let open = 0;
-  return tokens.findIndex((_, index) => {
-    if (opensBlock(tokens, index)) open++;
-    const closes =
-      isKeyword(tokens, index, "END") &&
-      tokens[index - 1]?.key === ";" &&
-      !isKeyword(tokens, index + 1, ...CONTROL_FLOW);
-    return closes && --open <= 0;
-  });
-}
-
 /** One statement, or one Snowflake Scripting block. */
 export function parseBody(source: string): string {
   const { text, tokens } = readFragment(source);
+  const holdsBlock = tokens.some(({ key }) => key === ";") && statementEnd(tokens) === tokens.length;
+  if (holdsBlock) return text;
   if (!isKeyword(tokens, 0, "BEGIN", "DECLARE"))
     return readSingle(source, "Put several statements in one BEGIN ... END block.").text;
-  const startsTransaction = tokens[0]?.key === "BEGIN" && !opensBlock(tokens, 0);
-  if (startsTransaction || blockEnd(tokens) !== tokens.length - 1) {
-    throw new TextError(
-      `The block ${excerpt(text)} does not end with its own END. Write one block, with a semicolon after each statement in it.`,
-    );
-  }
-  return text;
+  throw new TextError(
+    `The block ${excerpt(text)} does not end with its own END. Write one block, with a semicolon after each statement in it.`,
+  );
 }
 
 /** A comment on the last line would swallow whatever is written after it. */

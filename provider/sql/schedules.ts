@@ -31,13 +31,27 @@ export function parseTimeZone(input: string): string {
   return parseTimeZone(zone);
 }
 
+const FIELDS = ["minute", "hour", "dayOfMonth", "month", "dayOfWeek"] as const;
+
+/** The library refuses a list that gives a value twice, as `MON-FRI,WED` does, so each item is read alone. */
+function withoutRepeats(list: string, position: number): string {
+  if (!list.includes(",")) return list;
+  const values = [...new Set(list.split(","))].flatMap((item): (string | number)[] => {
+    if (/L$/.test(item.replace("JUL", ""))) return [item];
+    const alone = FIELDS.map((_, index) => (index === position ? item || "," : "*")).join(" ");
+    const { values } = CronExpressionParser.parse(alone).fields[FIELDS[position] as (typeof FIELDS)[number]];
+    return values.map((value) => (FIELDS[position] === "dayOfWeek" ? Number(value) % 7 : value));
+  });
+  return [...new Set(values)].join(",");
+}
+
 /** The times at which a parsed schedule fires after `from`; undefined for an interval. */
 export function cronTimes(schedule: string, from?: Date): CronExpression | undefined {
   if (!schedule.startsWith("USING CRON ")) return undefined;
   const words = schedule.split(" ").slice(2);
-  // The library's week ends on a second Sunday, which `1/2` would reach.
-  const weekdays = words[4]?.replace(/(^|,)(\w+)\//g, "$1$2-6/");
-  return CronExpressionParser.parse([...words.slice(0, 4), weekdays].join(" "), {
+  // The library's week ends on a second Sunday, which `1/2` would reach. A bare L is the week's last day.
+  const weekdays = (words[4] ?? "").replace(/(^|,)(\w+)\//g, "$1$2-6/").replace(/\bL\b/g, "6");
+  return CronExpressionParser.parse([...words.slice(0, 4), weekdays].map(withoutRepeats).join(" "), {
     tz: words[5],
     currentDate: from,
   });
@@ -48,7 +62,12 @@ function parseCron(text: string): string {
   const example = 'Write five fields and a time zone, such as "USING CRON 0 8 * * MON-FRI UTC".';
   if (words.length !== 6 || text.length > MAX_CRON_LENGTH)
     throw new TextError(`${excerpt(text)} is not a schedule. ${example}`);
-  const fields = words.slice(0, 5).join(" ").toUpperCase();
+  // A step without a start counts from the field's first value.
+  const fields = words
+    .slice(0, 5)
+    .join(" ")
+    .toUpperCase()
+    .replace(/(^|[ ,])\//g, "$1*/");
   const schedule = `USING CRON ${fields} ${parseTimeZone(words[5] as string)}`;
   if (/[^\d\s*,/L-]/.test(fields.replace(DAY_NAMES, "")) || /(^|[,-])0*7/.test(words[4] as string)) {
     throw new TextError(

@@ -59,7 +59,15 @@ function expectResultsOrShortMessages(text: string) {
 
 describe("every reader gives a result or a TextError", () => {
   test("on any text", () => {
-    const start = fc.constantFrom("", "SELECT ", "SELECT * FROM ", "BEGIN ", "0 8 * * ", '{"type":');
+    const start = fc.constantFrom(
+      "",
+      "SELECT ",
+      "SELECT * FROM ",
+      "BEGIN ",
+      "0 8 * * ",
+      "OBJECT(a ",
+      '{"type":',
+    );
     fc.assert(
       fc.property(start, awkwardText, (head, rest) => expectResultsOrShortMessages(head + rest)),
       SEEDED,

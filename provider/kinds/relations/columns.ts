@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Change, Property } from "../../model/kind";
 import { conflictIf, type Problem, Refusal } from "../../model/problems";
 import { hazard, type Step } from "../../model/steps";
-import { convertsInPlace, parseDataType, sameDataType } from "../../sql/data-types";
+import { changesUnreported, convertsInPlace, parseDataType, sameDataType } from "../../sql/data-types";
 import { parseExpression } from "../../sql/fragments";
 import { clauses, literal } from "../../sql/literals";
 import { sqlKey } from "../../sql/queries";
@@ -150,6 +150,10 @@ export function columnRebuildReasons({ kept, added }: ColumnDiff): string[] {
       if (!sameDataType(live.type, declared.type) && !convertsInPlace(live.type, declared.type)) {
         return [`the column ${declared.name} cannot change from ${live.type} to ${declared.type} in place`];
       }
+      if (previous && changesUnreported(previous.type, declared.type))
+        return [
+          `the column ${declared.name} cannot change from ${previous.type} to ${declared.type} in place`,
+        ];
       if (declared.default === undefined) return [];
       const isEdited =
         previous?.default !== undefined &&

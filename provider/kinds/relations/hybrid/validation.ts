@@ -1,6 +1,6 @@
 // Snowflake's limits within one hybrid table.
 import { conflictIf, type Problem } from "../../../model/problems";
-import { typeFamily } from "../../../sql/data-types";
+import { isStructured, typeFamily } from "../../../sql/data-types";
 import { validateColumns } from "../columns";
 import type { HybridColumn, Shaped } from "./columns";
 import { columnsOf, type Key, KEY_PROPERTIES, sameDefinition } from "./keys";
@@ -19,6 +19,11 @@ function validateColumn(column: HybridColumn, { primaryKey }: Shaped): Problem[]
       autoincrement && (column.default !== undefined || !["NUMBER", "FLOAT"].includes(typeFamily(type))),
       "columns",
       `${name} has autoincrement, which needs a numeric type and no default. Change those, or remove it.`,
+    ),
+    ...conflictIf(
+      isStructured(type),
+      "columns",
+      `${name} has a structured type, which a hybrid table cannot hold. Use ARRAY or OBJECT without brackets.`,
     ),
     ...conflictIf(
       column.nullable === true && primaryKey.includes(name),
