@@ -8,7 +8,7 @@ import { interactive, resource, scaling, settingsOf, standard } from "../rules/p
 const MONTH = 730;
 const DAYS = MONTH / 24;
 const WEEKS = DAYS / 7;
-const plain = { generation: "1" };
+const plain = { generation: "1", enableQueryAcceleration: false };
 const manual = { autoResume: false };
 
 type Case = [
@@ -40,8 +40,9 @@ const cases: Case[] = [
     1.25 * MONTH,
     { cloud: "Azure" },
   ],
-  ["the largest sizes are generation 1", [standard("batch", { size: "5XL" })], 0, 256 * MONTH],
-  ["generation 2 accelerates by default", [standard("batch")], 0, (1.35 + 2) * MONTH],
+  ["the largest sizes are generation 1", [standard("batch", { size: "5XL" })], 0, (1 + 8) * 256 * MONTH],
+  ["with nothing declared it accelerates, with a factor of 8", [standard("batch")], 0, 6825.5],
+  ["on generation 1 too", [standard("batch", { generation: "1" })], 0, (1 + 8) * MONTH],
   ["but not on Standard Edition", [standard("batch")], 0, 1.35 * MONTH, { edition: "standard" }],
   [
     "enabled, the factor is 8",
@@ -51,7 +52,14 @@ const cases: Case[] = [
   ],
   [
     "the factor is of one cluster",
-    [standard("batch", { ...plain, size: "small", maxClusterCount: 3, queryAccelerationMaxScaleFactor: 5 })],
+    [
+      standard("batch", {
+        generation: "1",
+        size: "small",
+        maxClusterCount: 3,
+        queryAccelerationMaxScaleFactor: 5,
+      }),
+    ],
     0,
     (3 + 5) * 2 * MONTH,
   ],

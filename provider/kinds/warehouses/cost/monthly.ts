@@ -3,23 +3,21 @@ import type { ScalingTaskSpec } from "../../scheduled/scaling-task";
 import type { WarehouseSpec } from "../warehouse";
 import type { Settings } from "../../../model/settings";
 import { Meter } from "./meter";
-import { creditsPerHour, HOUR, isGeneration2, minimumSeconds, type Range, timesXSmall } from "./rates";
+import { creditsPerHour, HOUR, minimumSeconds, type Range, timesXSmall } from "./rates";
 import { type Timetable, timetable } from "./timetable";
 
 const HOURS_A_MONTH = 730;
 const DEFAULT_AUTO_SUSPEND = 600;
-const SCALE_FACTOR = { whenEnabled: 8, whenAutomatic: 2 };
+const DEFAULT_SCALE_FACTOR = 8;
 
 export type Metered = Partial<WarehouseSpec> & { interactive: boolean; suspended?: boolean };
 
 /** Zero without query acceleration, and Infinity for Snowflake's 0, which is no limit. */
 function accelerationFactor(warehouse: Metered, settings: Settings): number {
-  const { size = "XSMALL", generation, maxClusterCount = 1, enableQueryAcceleration } = warehouse;
-  const isAutomatic =
-    settings.edition !== "STANDARD" && (isGeneration2({ size, generation }) || maxClusterCount > 1);
-  if (warehouse.interactive || !(enableQueryAcceleration ?? isAutomatic)) return 0;
-  const byDefault = enableQueryAcceleration ? SCALE_FACTOR.whenEnabled : SCALE_FACTOR.whenAutomatic;
-  return (warehouse.queryAccelerationMaxScaleFactor ?? byDefault) || Infinity;
+  // Snowflake turns it on for every new standard warehouse, in the editions that have it.
+  const { enableQueryAcceleration = settings.edition !== "STANDARD" } = warehouse;
+  if (warehouse.interactive || !enableQueryAcceleration) return 0;
+  return (warehouse.queryAccelerationMaxScaleFactor ?? DEFAULT_SCALE_FACTOR) || Infinity;
 }
 
 function play(

@@ -20,7 +20,7 @@ export function timesXSmall(size: Size): number {
 }
 
 /** Snowflake's default is generation 2, in the sizes that it has. */
-export function isGeneration2({ size, generation }: Omit<Hardware, "interactive">): boolean {
+function isGeneration2({ size, generation }: Omit<Hardware, "interactive">): boolean {
   return generation !== "1" && timesXSmall(size) <= timesXSmall("X4LARGE");
 }
 
