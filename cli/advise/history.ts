@@ -31,14 +31,23 @@ function withRemedy(error: unknown): never {
   );
 }
 
+/** An account that ignores the case of quoted names gives our aliases back in upper case. */
+function byAliases(cells: Row, aliases: readonly string[]): Record<string, unknown> {
+  return Object.fromEntries(
+    aliases.map((alias) => [alias, cells[alias in cells ? alias : alias.toUpperCase()]]),
+  );
+}
+
 export async function readHistory(
   run: (sql: string) => Promise<Row[]>,
   { warehouses, tables }: Subjects,
   days: number,
 ): Promise<History> {
   const warnings = new Set<string>();
-  const read = async <Item>({ row, sql }: Query<Item>, names: string[]): Promise<Item[]> =>
-    names.length === 0 ? [] : (await run(sql({ days, names }).trim())).map((cells) => row.parse(cells));
+  const read = async <Item>({ row, sql }: Query<Item>, names: string[]): Promise<Item[]> => {
+    const rows = names.length === 0 ? [] : await run(sql({ days, names }).trim());
+    return rows.map((cells) => row.parse(byAliases(cells, Object.keys(row.shape))));
+  };
   // Not every edition has the service, and not every role may see another's queries.
   const ifAvailable = <T>(work: Promise<T>): Promise<T | undefined> =>
     work.catch((error: unknown) => {
@@ -48,7 +57,7 @@ export async function readHistory(
     });
   const estimate = async (queryId: string): Promise<Estimate> => {
     const [answer] = await run(queries.ESTIMATE.sql(queryId));
-    return queries.ESTIMATE.row.parse(JSON.parse(String(answer?.estimate)));
+    return queries.ESTIMATE.row.parse(JSON.parse(String(answer?.ESTIMATE)));
   };
   const named = (test: (warehouse: Warehouse) => unknown): string[] =>
     warehouses.filter(test).map(({ name }) => storedName(name));

@@ -17,7 +17,7 @@ export interface Scope {
 }
 
 export interface Query<Item> {
-  row: z.ZodType<Item>;
+  row: z.ZodType<Item> & { shape: object };
   sql(scope: Scope): string;
 }
 
@@ -126,7 +126,7 @@ export const ELIGIBLE = {
 
 export const ESTIMATE = {
   row: z.object({ originalQueryTime: number, estimatedQueryTimes: z.record(text, number) }),
-  sql: (queryId: string) => `SELECT SYSTEM$ESTIMATE_QUERY_ACCELERATION(${literal(queryId)}) AS "estimate"`,
+  sql: (queryId: string) => `SELECT SYSTEM$ESTIMATE_QUERY_ACCELERATION(${literal(queryId)}) AS estimate`,
 };
 
 /** For each day: credits, and the queries that were accelerated or could have been. */

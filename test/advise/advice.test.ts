@@ -360,6 +360,14 @@ test("text and Markdown show the edit, keep Snowflake's words as text, and hold 
   expect(text + markdown + JSON.stringify(report)).not.toContain("private value");
 });
 
+test("the advice is the same on an account that ignores the case of quoted names", async () => {
+  await mock.execute("ALTER ACCOUNT SET QUOTED_IDENTIFIERS_IGNORE_CASE = TRUE");
+  const again = await advise().finally(() =>
+    mock.execute("ALTER ACCOUNT UNSET QUOTED_IDENTIFIERS_IGNORE_CASE"),
+  );
+  expect(again).toEqual(report);
+});
+
 test("more days reach older history", async () => {
   const { advice } = await advise({ days: 9 });
   expect(advice.map(({ name }) => name)).toContain("SPILLED_LONG_AGO");

@@ -90,6 +90,13 @@ describe("the rows", () => {
     await expect(account.stack.up(ground)).rejects.toThrow("loses an unknown number of rows");
   });
 
+  it("are counted on an account that ignores the case of quoted names", async () => {
+    const account = await deployed(booking());
+    await account.byHand("ALTER ACCOUNT SET QUOTED_IDENTIFIERS_IGNORE_CASE = TRUE");
+    await account.expectUp(ground);
+    expect(await account.mock.execute(`SHOW HYBRID TABLES IN SCHEMA ${SCHEMA}`)).toEqual([]);
+  });
+
   it("and the key are untouched by a new comment on a table with keys that the state does not know", async () => {
     const account = await deployed(booking());
     await account.byHand(ORPHAN, `CREATE INDEX theirs ON ${HOLDS} (region)`);

@@ -99,8 +99,9 @@ async function hybridRowLoss(
   const listed = await rowLoss(verb, TABLES, table, world);
   if (listed.length > 0 || !world.applying) return listed;
   const warehouse = await existingWarehouse(world, [own], `Counting the rows of ${table}`);
-  const sql = `SELECT COUNT(*) AS "rows" FROM ${table}`;
-  const rows = describeRows((await world.account.ask(sql, objectId("relation", table), { warehouse }))[0]);
+  const sql = `SELECT COUNT(*) AS TOTAL FROM ${table}`;
+  const [counted] = await world.account.ask(sql, objectId("relation", table), { warehouse });
+  const rows = describeRows({ rows: counted?.TOTAL ?? null });
   return rows ? [hazard("loses-data", `${verb} ${table} loses ${rows}.`)] : [];
 }
 
