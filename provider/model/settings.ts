@@ -51,6 +51,9 @@ export const settingsSchema = z.object({
   deadlineSeconds: integer(1, 604_800)
     .schema.default(21_600)
     .describe("How long one statement, or one wait for Snowflake, may take."),
+  readDeadlineSeconds: integer(1, 604_800)
+    .schema.default(100)
+    .describe("How long one SHOW or DESCRIBE may take."),
   formerAccount: z
     .string()
     .optional()

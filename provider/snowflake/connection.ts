@@ -1,9 +1,9 @@
 import pLimit from "p-limit";
-import { splitName } from "../sql/identifiers";
 import type { ConnectionSettings } from "./credentials";
-import { SnowflakeError } from "./errors";
-import { Logins, type SessionContext } from "./login";
-import { SESSION_ENDED, type Row, type Session } from "./session";
+import { SnowflakeError, UNKNOWN_OUTCOME_HINT } from "./errors";
+import type { SessionContext } from "./login";
+import { type Deadline, type Row, Silence } from "./session";
+import { Sessions } from "./sessions";
 
 export type { Row, SessionContext };
 
@@ -12,102 +12,68 @@ export interface ConnectionOptions {
   concurrency: number;
   /** How long one statement may run. Waiting for a turn does not count. */
   deadlineSeconds: number;
+  /** The same, for one that needs no warehouse and changes nothing. */
+  readDeadlineSeconds: number;
 }
 
-/** No current warehouse, database or schema: it was created, or dropped and made again, after the login. */
-const CONTEXT_MISSING = ["000606", "090105", "090106"];
+const READ = /^\s*(SHOW|DESC|DESCRIBE|EXPLAIN)\s/i;
+/** Long enough for the reads that waited for a turn, or for the one that failed, to fail with it. */
+const SILENT_FOR_MS = 5_000;
 
-/** Runs statements, with one session for each context. Logs in only when a statement needs it. */
+/** Runs statements, a limited number at once and each within its deadline. Logs in only when one needs it. */
 export class Connection {
-  private readonly sessions = new Map<string, Promise<Session>>();
   private readonly unfinished = new Set<Promise<unknown>>();
-  private readonly logins: Logins;
+  private readonly sessions: Sessions;
   private readonly limit: pLimit.Limit;
+  private readonly deadlines: Record<"read" | "other", Deadline>;
+  private silence?: { error: Silence; until: number };
   private closed = false;
 
   constructor(
     settings: ConnectionSettings,
-    private readonly options: ConnectionOptions,
+    { concurrency, deadlineSeconds, readDeadlineSeconds }: ConnectionOptions,
   ) {
-    this.logins = new Logins(settings);
-    this.limit = pLimit(options.concurrency);
+    this.limit = pLimit(concurrency);
+    const other = {
+      seconds: deadlineSeconds,
+      hint: `Raise snowplan:deadlineSeconds, or use a larger warehouse. ${UNKNOWN_OUTCOME_HINT}`,
+    };
+    const read = {
+      seconds: readDeadlineSeconds,
+      hint: "Check the network and Snowflake's status. If the account is only slow to list, raise snowplan:readDeadlineSeconds.",
+    };
+    this.deadlines = { other, read: deadlineSeconds < readDeadlineSeconds ? other : read };
+    this.sessions = new Sessions(settings, this.deadlines.read);
   }
 
   async execute(sql: string, context: SessionContext = {}): Promise<Row[]> {
     if (this.closed)
       throw new SnowflakeError({ code: "CLOSED", text: "The connection is closed.", statement: sql });
-    return this.track(this.limit(() => this.runWithNewLoginIfNeeded(sql, context)));
+    const result = this.limit(() =>
+      READ.test(sql) ? this.read(sql, context) : this.run(sql, context, this.deadlines.other),
+    ).finally(() => this.unfinished.delete(result));
+    this.unfinished.add(result);
+    return result;
   }
 
   /** Lets the statements already asked for finish, then logs out. */
   async close(): Promise<void> {
     this.closed = true;
-    while (this.unfinished.size > 0) await Promise.allSettled(this.unfinished);
-    await Promise.allSettled([...this.sessions.values()].map(async (session) => (await session).logOut()));
-    this.sessions.clear();
+    await Promise.allSettled(this.unfinished);
+    await this.sessions.close();
   }
 
-  private async runWithNewLoginIfNeeded(sql: string, context: SessionContext): Promise<Row[]> {
-    const run = (): Promise<Row[]> =>
-      context.isolated ? this.runAlone(sql, context) : this.runShared(sql, context);
+  private async read(sql: string, context: SessionContext): Promise<Row[]> {
+    if (this.silence && Date.now() < this.silence.until) throw this.silence.error;
     try {
-      return await run();
+      return await this.run(sql, context, this.deadlines.read);
     } catch (error) {
-      if (!needsNewLogin(error, context)) throw error;
-      return run();
-    }
-  }
-
-  private async runAlone(sql: string, context: SessionContext): Promise<Row[]> {
-    const session = await this.logins.open(context);
-    try {
-      return await session.run(sql, this.options.deadlineSeconds);
-    } finally {
-      await session.logOut();
-    }
-  }
-
-  private async runShared(sql: string, context: SessionContext): Promise<Row[]> {
-    const key = JSON.stringify([context.warehouse, context.schema].map((name) => name && splitName(name)));
-    const session = await this.sessionFor(key, context);
-    if (session.retired) return this.runShared(sql, context);
-    try {
-      return await session.run(sql, this.options.deadlineSeconds);
-    } catch (error) {
-      const lost = error instanceof SnowflakeError && error.code === "SESSION_LOST";
-      if (!session.retired && (lost || needsNewLogin(error, context))) {
-        this.sessions.delete(key);
-        this.logins.doubt();
-        void this.track(session.logOut());
-      }
+      if (error instanceof Silence) this.silence = { error, until: Date.now() + SILENT_FOR_MS };
       throw error;
     }
   }
 
-  private sessionFor(key: string, context: SessionContext): Promise<Session> {
-    let session = this.sessions.get(key);
-    if (!session) {
-      session = this.logins.open(context).catch((error: unknown) => {
-        this.sessions.delete(key);
-        throw error;
-      });
-      this.sessions.set(key, session);
-    }
-    return session;
+  private run(sql: string, context: SessionContext, deadline: Deadline): Promise<Row[]> {
+    return this.sessions.run(context, (session) => session.run(sql, deadline));
   }
-
-  private track<T>(work: Promise<T>): Promise<T> {
-    const tracked = work.finally(() => this.unfinished.delete(tracked));
-    this.unfinished.add(tracked);
-    return tracked;
-  }
-}
-
-/** Whether the statement was refused, before it ran, for a reason that a new session may not have. */
-function needsNewLogin(error: unknown, context: SessionContext): boolean {
-  if (!(error instanceof SnowflakeError) || error.statement === undefined) return false;
-  if (SESSION_ENDED.includes(error.code)) return true;
-  return (
-    CONTEXT_MISSING.includes(error.code) && !context.isolated && Boolean(context.warehouse ?? context.schema)
-  );
 }

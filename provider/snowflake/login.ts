@@ -53,12 +53,17 @@ export class Logins {
       if (error instanceof SnowflakeError && error.code !== CONTEXT_NOT_FOUND) {
         this.failure = {
           error,
-          until: error.code === "UNREACHABLE" ? Date.now() + UNREACHABLE_FOR_MS : Infinity,
+          until: isRefusedCredential(error) ? Infinity : Date.now() + UNREACHABLE_FOR_MS,
         };
       }
       throw error;
     }
   }
+}
+
+/** Whether a login failed because Snowflake, or the identity provider, does not take the credential. */
+export function isRefusedCredential(error: unknown): boolean {
+  return error instanceof SnowflakeError && ![CONTEXT_NOT_FOUND, "UNREACHABLE"].includes(error.code);
 }
 
 /** The driver's own retries would take four minutes to report a mistyped account. */

@@ -25,20 +25,20 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const HTTP_REQUESTS = "http.client.request.start";
 const COURTESY_MS = 5_000;
 
+export interface Deadline {
+  seconds: number;
+  /** What to do when it passes. */
+  hint: string;
+}
+
+/** A deadline passed, and the request to cancel got no answer either. */
+export class Silence extends SnowflakeError {}
+
 /** One logged-in Snowflake session, which runs any number of statements at once. */
 export class Session {
-  private running = 0;
-  private whenIdle?: () => void;
-  private loggedOut?: Promise<void>;
-
   constructor(private readonly connection: Sdk.Connection) {}
 
-  /** Whether `logOut` was called. Such a session takes no more statements. */
-  get retired(): boolean {
-    return this.loggedOut !== undefined;
-  }
-
-  async run(sql: string, deadlineSeconds: number): Promise<Row[]> {
+  async run(sql: string, { seconds, hint }: Deadline): Promise<Row[]> {
     let statement!: Sdk.RowStatement;
     // The driver does not report that it posted a statement again, as it does after a lost reply.
     let reposted = false;
@@ -47,7 +47,6 @@ export class Session {
       reposted ||= path.includes("retryCount=") && path.includes(statement.getRequestId());
     };
     subscribe(HTTP_REQUESTS, watch);
-    this.running++;
     try {
       const result = new Promise<void>((resolve, reject) => {
         statement = this.connection.execute({
@@ -55,7 +54,7 @@ export class Session {
           complete: (error) => (error ? reject(error) : resolve()),
         });
       }).then(() => readRows(statement));
-      const rows = await within(deadlineSeconds * 1000, result).catch((error: DriverError) => {
+      const rows = await within(seconds * 1000, result).catch((error: DriverError) => {
         throw statementError(error, sql, statement?.getQueryId(), reposted);
       });
       if (rows) return rows;
@@ -63,25 +62,21 @@ export class Session {
         COURTESY_MS,
         new Promise((done) => statement.cancel((error) => done(!error))),
       );
-      throw new SnowflakeError({
+      throw new (cancelled === undefined ? Silence : SnowflakeError)({
         code: "DEADLINE",
-        text: `No result within ${deadlineSeconds} seconds. The statement ${cancelled ? "was" : "could not be"} cancelled.`,
+        text: `No result within ${seconds} seconds. The statement ${cancelled ? "was" : "could not be"} cancelled.`,
         statement: sql,
         queryId: statement.getQueryId(),
-        hint: `Raise snowplan:deadlineSeconds, or use a larger warehouse. ${UNKNOWN_OUTCOME_HINT}`,
+        hint,
       });
     } finally {
       unsubscribe(HTTP_REQUESTS, watch);
-      if (--this.running === 0) this.whenIdle?.();
     }
   }
 
-  /** Waits for running statements, which a logout would abort. Never fails: Snowflake ends idle sessions itself. */
-  logOut(): Promise<void> {
-    return (this.loggedOut ??= (async () => {
-      if (this.running > 0) await new Promise<void>((resolve) => (this.whenIdle = resolve));
-      await within(COURTESY_MS, new Promise((done) => this.connection.destroy(done)));
-    })());
+  /** It aborts the statements that still run. Never fails: Snowflake ends idle sessions itself. */
+  async logOut(): Promise<void> {
+    await within(COURTESY_MS, new Promise((done) => this.connection.destroy(done)));
   }
 }
 

@@ -125,7 +125,7 @@ it("loads the driver late, leaves no log, bypasses a proxy for the mock and lets
   const built = (name: string) => JSON.stringify(resolve("dist/provider/snowflake", name));
   const script = `
     const settings = require(${built("credentials")}).resolveConnection(() => undefined, process.env);
-    const connection = new (require(${built("connection")}).Connection)(settings, { concurrency: 1, deadlineSeconds: 21600 });
+    const connection = new (require(${built("connection")}).Connection)(settings, { concurrency: 1, deadlineSeconds: 21600, readDeadlineSeconds: 21600 });
     const loaded = () => Object.keys(require.cache).some((file) => file.includes("snowflake-sdk"));
     const before = loaded();
     connection.execute("${SHOW}").then(() => console.log(before, loaded()));`;

@@ -1,4 +1,5 @@
 import { describe, expect, it, vi } from "vitest";
+import { readSettings } from "../../provider/model/settings";
 import { LOGIN, LOGOUT, QUERY, refusal, tappedMock } from "./wiretap";
 
 const SHOW = "SHOW WAREHOUSES";
@@ -126,6 +127,93 @@ describe("a dropped session", () => {
     for (const sql of [CREATE, "CREATE SCHEMA SHOP.SERVING"]) await tap.mock.execute(sql);
     await connection.execute("CREATE TABLE T (ID NUMBER)", { schema: "SHOP.SERVING" });
     expect(await tap.mock.execute("SHOW TABLES IN SCHEMA SHOP.SERVING")).toHaveLength(1);
+  });
+});
+
+describe("a Snowflake that has gone silent", () => {
+  it("fails a read at its own deadline, with those that wait behind it, while DDL goes on", async () => {
+    const tap = await tappedMock();
+    const connection = tap.connect({ concurrency: 3, readDeadlineSeconds: 1 });
+    const { open, opened } = gate();
+    tap.intercept(QUERY, (_, forward) => opened.then(forward));
+    tap.intercept("/queries/v1/abort-request", () => opened);
+    const created = connection.execute(CREATE);
+    const reads = [SHOW, "DESCRIBE TABLE T", ...Array(50).fill(SHOW)].map((sql) => connection.execute(sql));
+    for (const read of await Promise.allSettled(reads))
+      expect(read.reason.message).toMatch(/DEADLINE[^]*snowplan:readDeadlineSeconds/);
+    expect(tap.calls(QUERY)).toHaveLength(3);
+    open();
+    await created;
+  });
+
+  it("is reported within two minutes by default", () => {
+    const secondsToCancelAndLogOut = 10;
+    expect(readSettings(() => undefined).readDeadlineSeconds + secondsToCancelAndLogOut).toBeLessThan(120);
+  });
+});
+
+describe("a token that expires during the run", () => {
+  const inShop = (warehouse) => ({ warehouse, schema: "SHOP.SERVING" });
+
+  async function expiring() {
+    const tap = await tappedMock();
+    for (const what of ["DATABASE SHOP", "SCHEMA SHOP.SERVING", "WAREHOUSE A", "WAREHOUSE B"])
+      await tap.mock.execute(`CREATE ${what}`);
+    const expire = () => tap.intercept(LOGIN, () => refusal("390318", "OAuth access token expired."));
+    const warehouseOf = (sql) => tap.mock.log.findLast((entry) => entry.sql === sql).warehouse;
+    return { tap, connection: tap.connect(), expire, warehouseOf };
+  }
+
+  it("leaves a session for each later statement, and the long one undisturbed", async () => {
+    const { tap, connection, expire, warehouseOf } = await expiring();
+    const { open, opened } = gate();
+    const LOAD = "CREATE TABLE LOADED (ID NUMBER)";
+    tap.intercept(QUERY, (call, forward) => (call.body.sqlText === LOAD ? opened.then(forward) : undefined));
+    await connection.execute(SHOW);
+    const loading = connection.execute(LOAD, inShop("A"));
+    await vi.waitUntil(() => tap.calls(QUERY).length === 2, 60_000);
+    expire();
+
+    const later = ["B", "B", undefined, "B", undefined].map((warehouse, index) => ({
+      sql: `CREATE TABLE T${index} (ID NUMBER)`,
+      warehouse,
+    }));
+    await Promise.all([
+      ...later.map(({ sql, warehouse }) => connection.execute(sql, inShop(warehouse))),
+      connection.execute(SHOW),
+    ]);
+    open();
+    await loading;
+    expect(await tap.mock.execute("SHOW TABLES IN SCHEMA SHOP.SERVING")).toHaveLength(6);
+    expect([LOAD, later[0].sql, later[3].sql].map(warehouseOf)).toEqual(["A", "B", "B"]);
+    await connection.close();
+    expect(tap.calls(LOGOUT)).toHaveLength(2);
+  });
+
+  it("runs nothing on an interactive warehouse that it made in such a session", async () => {
+    const { connection, expire, warehouseOf } = await expiring();
+    await connection.execute(SHOW, inShop("A"));
+    expire();
+    for (const name of ["API", "API_2"])
+      await connection.execute(`CREATE INTERACTIVE WAREHOUSE ${name}`, { isolated: true });
+    await connection.execute("CREATE ROLE READER");
+    expect(warehouseOf("CREATE ROLE READER")).toBe("A");
+  });
+
+  it("keeps its session through a context that does not exist", async () => {
+    const { connection, expire } = await expiring();
+    await connection.execute(SHOW);
+    expire();
+    await expect(connection.execute(SHOW, inShop("MISSING"))).rejects.toThrow("USE WAREHOUSE MISSING");
+    expect(await connection.execute(SHOW)).toHaveLength(2);
+  });
+
+  it("is the error when no session is left", async () => {
+    const { tap, connection, expire } = await expiring();
+    await Promise.all([connection.execute(SHOW), connection.execute(SHOW, inShop("A"))]);
+    expire();
+    tap.intercept(QUERY, () => refusal("390111"));
+    await expect(connection.execute(SHOW, inShop("B"))).rejects.toMatchObject({ code: "390318" });
   });
 });
 

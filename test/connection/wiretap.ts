@@ -69,7 +69,12 @@ export async function tappedMock() {
     intercept: (path: string, interceptor: Interceptor) => interceptors.set(path, interceptor),
     connect({ config = {} as Variables, files = {}, variables = {} as Variables, ...options } = {}) {
       const settings = resolve({ config, files, env: { ...env, ...variables } });
-      const connection = new Connection(settings, { concurrency: 8, deadlineSeconds: 60, ...options });
+      const connection = new Connection(settings, {
+        concurrency: 8,
+        deadlineSeconds: 60,
+        readDeadlineSeconds: 60,
+        ...options,
+      });
       connections.push(connection);
       return connection;
     },

@@ -50,7 +50,11 @@ export async function startAccount({ config = {} } = {}) {
   };
 
   const settings = resolveConnection(() => undefined, process.env);
-  const connection = new Connection(settings, { concurrency: 8, deadlineSeconds: 900 });
+  const connection = new Connection(settings, {
+    concurrency: 8,
+    deadlineSeconds: 900,
+    readDeadlineSeconds: 100,
+  });
   const session = { warehouse: `${prefix}SCRATCH` };
   await connection.execute(
     `CREATE WAREHOUSE ${session.warehouse} AUTO_SUSPEND = 60 INITIALLY_SUSPENDED = TRUE`,

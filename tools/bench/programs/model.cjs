@@ -28,7 +28,7 @@ const CHILD_TASK = { create: 8, read: 3, update: 11 };
 
 const connection = new Connection(
   resolveConnection(() => undefined, process.env),
-  { concurrency: 256, deadlineSeconds: 60 },
+  { concurrency: 256, deadlineSeconds: 60, readDeadlineSeconds: 60 },
 );
 
 async function send(operation, { kind, after }) {
