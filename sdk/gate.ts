@@ -1,5 +1,6 @@
 // Holds every resource back until all that the program has declared so far has passed the checks.
 import * as pulumi from "@pulumi/pulumi";
+import { printable } from "../provider/plan/describe";
 import { type ManifestPosition, ManifestWriter } from "../provider/pulumi/manifest";
 import type { ObjectId } from "../provider/model/ids";
 import { prerequisites } from "../provider/plan/order";
@@ -24,7 +25,7 @@ const manifests: ManifestWriter[] = [];
 process.once("exit", () => manifests.forEach((manifest) => manifest.remove()));
 
 function asRunError(error: unknown): pulumi.RunError {
-  const message = error instanceof Error ? error.message : String(error);
+  const message = printable(error instanceof Error ? error.message : String(error));
   // Without frames: on Node 20, Pulumi takes most of a minute to format some of them.
   return Object.assign(new pulumi.RunError(message), { stack: message });
 }
@@ -141,7 +142,7 @@ export class Gate {
   private warn(texts: readonly string[]): void {
     for (const text of texts.filter((candidate) => !this.warned.has(candidate))) {
       this.warned.add(text);
-      void pulumi.log.warn(text);
+      void pulumi.log.warn(printable(text));
     }
   }
 

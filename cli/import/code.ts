@@ -1,20 +1,15 @@
 // Values as TypeScript source. Whatever a name, comment or query holds, it stays text.
+import { escapeInvisible } from "../../provider/sql/invisible";
+
 const WIDTH = 100;
-const SHORT_ESCAPES: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
-/** What ends a line, is lost when a file is saved, or makes code read other than it runs. */
-const UNSAFE = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
 
 /** Source text, as opposed to a string value. */
 export class Code {
   constructor(readonly source: string) {}
 }
 
-function escaped(character: string): string {
-  return SHORT_ESCAPES[character] ?? `\\u{${character.codePointAt(0)?.toString(16)}}`;
-}
-
 export function oneLine(text: string): string {
-  return text.replace(UNSAFE, escaped);
+  return escapeInvisible(text).replaceAll("\n", "\\n").replaceAll("\r", "\\r").replaceAll("\t", "\\t");
 }
 
 export function stringLiteral(text: string): string {
@@ -24,9 +19,7 @@ export function stringLiteral(text: string): string {
 
 /** For between the backticks. Line feeds and tabs stay, so that a query keeps its layout. */
 export function templateText(text: string): string {
-  return text
-    .replace(/[\\`]|\$(?=\{)/g, "\\$&")
-    .replace(UNSAFE, (character) => ("\n\t".includes(character) ? character : escaped(character)));
+  return escapeInvisible(text.replace(/[\\`]|\$(?=\{)/g, "\\$&")).replaceAll("\r", "\\r");
 }
 
 function members(value: object): { open: string; close: string; items: [string, unknown][] } {

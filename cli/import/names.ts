@@ -12,6 +12,7 @@ const TAKEN = ["sf", "pulumi", "await", "exports", "module", "require", "process
 function words(text: string): string[] {
   return (
     text
+      .replace(/\p{Default_Ignorable_Code_Point}/gu, "")
       .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
       .toLowerCase()
       .match(/[\p{L}\p{Nd}]+/gu) ?? []

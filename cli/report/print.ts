@@ -1,3 +1,4 @@
+import { escapeInvisible } from "../../provider/sql/invisible";
 import { asMarkdown } from "./markdown";
 import { asSql } from "./sql";
 import { asText } from "./text";
@@ -8,6 +9,10 @@ const WIDEST = 120;
 
 export type Format = "text" | "markdown" | "json" | "sql";
 
+export function asJson(value: object): string {
+  return `${escapeInvisible(JSON.stringify(value, undefined, 2))}\n`;
+}
+
 export function print(format: Format, report: object, view: View): void {
   const { stdout, env } = process;
   const width = Math.min(stdout.columns || USUAL_WIDTH, WIDEST);
@@ -15,7 +20,7 @@ export function print(format: Format, report: object, view: View): void {
   const formats: Record<Format, () => string> = {
     text: () => asText(view, { width, color: Boolean(color) }),
     markdown: () => asMarkdown(view),
-    json: () => `${JSON.stringify(report, undefined, 2)}\n`,
+    json: () => asJson(report),
     sql: () => asSql(view),
   };
   stdout.write(formats[format]());

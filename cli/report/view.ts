@@ -2,6 +2,7 @@
 import { HEALTH } from "../../provider/model/compare";
 import { describeProblem } from "../../provider/model/problems";
 import type { PropertyChange } from "../../provider/model/steps";
+import { oneLine } from "./words";
 import type { Statement, Work } from "./work";
 
 export type Tone = "plain" | "good" | "caution" | "danger";
@@ -57,7 +58,7 @@ export function note(label: string, text: string | Phrase, tone: Tone = "plain")
 function inWords(value: unknown): string {
   if (Array.isArray(value)) return `(${value.map(inWords).join(", ")})`;
   if (value === undefined || value === null) return "unset";
-  if (typeof value !== "object") return String(value).replace(/\s+/g, " ").trim() || JSON.stringify(value);
+  if (typeof value !== "object") return oneLine(String(value)) || JSON.stringify(value);
   const parts = Object.entries(value).filter(([, part]) => part !== undefined);
   return parts
     .map(([key, part]) => (["name", "type"].includes(key) ? inWords(part) : `${key}=${inWords(part)}`))

@@ -1,9 +1,10 @@
 import { followedBy } from "../sql/fragments";
+import { escapeInvisible } from "../sql/invisible";
 import type { Plan } from "../model/steps";
 
-/** Keeps a terminal from acting on control characters in a user's SQL. */
+/** For whatever a person reads: nothing in it is hidden, reorders it or steers a terminal. Mask secrets first. */
 export function printable(text: string): string {
-  return text.replace(/\r\n?/g, "\n").replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
+  return escapeInvisible(text.replace(/\r\n?/g, "\n"));
 }
 
 export function terminated(sql: string): string {

@@ -12,6 +12,7 @@ import type { Reporter } from "./reporter";
 import { readChecked, readRequest, type Request, writeInputs } from "./request";
 import type { Run } from "./run";
 import { Masker } from "./secrets";
+import { printable } from "../plan/describe";
 import type { Outcome } from "../snowflake/executor";
 import { readState, type State, withoutUndefined, writeState } from "./state";
 
@@ -21,7 +22,7 @@ export class OperationError extends Error {
     message: string,
     readonly state?: Spec,
   ) {
-    super(message);
+    super(printable(message));
   }
 }
 
@@ -70,7 +71,10 @@ export class Lifecycle {
       // The engine calls nothing but `check` for a resource that is not there yet.
       if (olds.__kind === undefined) problems = await this.previewCreate(subject, request);
     }
-    const failures = problems.map((problem) => ({ property: "", reason: describeProblem(problem) }));
+    const failures = problems.map((problem) => ({
+      property: "",
+      reason: printable(describeProblem(problem)),
+    }));
     return { inputs: withoutUndefined(writeInputs(kind, request.spec, secrets, unknown)), failures };
   }
 

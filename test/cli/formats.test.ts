@@ -88,7 +88,7 @@ describe("SQL", () => {
     const statements = hostileReport.changes.flatMap((it) => it.statements.map(({ sql }) => `${sql};`));
     const script = asSql(planView(hostileReport));
     expect(keysOf(script)).toEqual(keysOf(statements.join("")));
-    expect(script).toContain(hostileReport.changes[1].statements[0].sql);
+    expect(script).toContain(hostileReport.changes[1].statements[0].sql.replace("\u001B", "\\u001b"));
   });
 
   it("sets the session that a statement needs, and comments out what is refused", () => {
