@@ -2,6 +2,7 @@
 // Only the options live here. Each subcommand loads its code when it runs, so that help is quick.
 import { Command, InvalidArgumentError, Option } from "commander";
 import { HAZARD_TYPES } from "../provider/model/steps";
+import { exitOnInterrupt } from "./pulumi";
 import { fail } from "./terminal";
 
 const STACK = ["-s, --stack <name>", "the Pulumi stack; by default the selected one"] as const;
@@ -30,9 +31,11 @@ const program = new Command("snowplan")
   .description("Plans, drift and cost for a Pulumi stack that uses pulumi-snowplan.")
   .version((require("pulumi-snowplan/package.json") as { version: string }).version)
   .option("-C, --cwd <folder>", "run as if started in this folder")
-  .hook("preAction", (root) => {
+  .hook("preAction", (root, command) => {
     const { cwd } = root.opts<{ cwd?: string }>();
     if (cwd) process.chdir(cwd);
+    // The mock saves its catalog before it stops.
+    if (command.name() !== "mock") exitOnInterrupt();
   });
 
 program
@@ -70,7 +73,11 @@ program
     "Compares what was last deployed with what is live, and shows the SQL that repairs it. It changes nothing, and does not run the program.",
   )
   .option(STACK[0], `${STACK[1]} (repeatable)`, (name, earlier: string[] = []) => [...earlier, name])
-  .addOption(new Option("--all-stacks", "every stack of the project, in one table").conflicts("stack"))
+  .addOption(
+    new Option("--all-stacks", "every stack of the project in one organization, in one table").conflicts(
+      "stack",
+    ),
+  )
   .addOption(formatOption())
   .addHelpText("after", "\nExit code: 0 for no drift, 2 for drift, 1 for an error.")
   .action((options) => (require("./drift/command") as typeof import("./drift/command")).drift(options));
@@ -130,4 +137,9 @@ program
 // A reader such as `head` may stop early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => error.code === "EPIPE" || fail(error));
 
-program.parseAsync().catch(fail);
+program.parseAsync().catch(async (error: unknown) => {
+  fail(error);
+  // The driver would go on posting a statement that got no answer, for many minutes.
+  await Promise.all([process.stdout, process.stderr].map((it) => new Promise((done) => it.write("", done))));
+  process.exit();
+});

@@ -1,10 +1,12 @@
 // Runs the `pulumi` on the PATH.
-import { spawn } from "node:child_process";
-import { availableParallelism } from "node:os";
+import { type ChildProcess, spawn } from "node:child_process";
+import { availableParallelism, constants } from "node:os";
 import { text } from "node:stream/consumers";
 
 /** The engine's default is 4 operations a core, but ours wait for Snowflake and not for a core. */
 const PARALLEL = String(Math.max(32, 4 * availableParallelism()));
+const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+const INTERRUPT_AGAIN_MS = 250;
 
 export interface Finished {
   succeeded: boolean;
@@ -13,18 +15,44 @@ export interface Finished {
 }
 
 export interface PulumiOptions {
-  /** By default the selected one. */
+  /** A `Stack`'s name. Before that is known, what the user typed; by default the selected one. */
   stack?: string;
   env?: NodeJS.ProcessEnv;
-  /** Shows the engine's output on stderr as it comes. */
+  /** For a run that changes things: its output shows as it comes, and an interrupt lets it stop in good order. */
   live?: boolean;
   input?: string;
+}
+
+const running = new Map<ChildProcess, { ended: Promise<unknown>; live?: boolean }>();
+/** Set by an interrupt, and never settles: the process exits first. */
+let exiting: Promise<never> | undefined;
+
+async function abandonAndExit(signal: (typeof INTERRUPTS)[number]): Promise<never> {
+  // After one interrupt the engine waits for its providers. After a second it stops them, which SIGKILL would not.
+  const interruptAll = (): void => running.forEach((_, child) => child.kill("SIGINT"));
+  interruptAll();
+  setInterval(interruptAll, INTERRUPT_AGAIN_MS);
+  await Promise.allSettled([...running.values()].map(({ ended }) => ended));
+  process.exit(128 + constants.signals[signal]);
+}
+
+/** Makes one Ctrl-C end the command at once, unless the engine is changing things. */
+export function exitOnInterrupt(): void {
+  for (const signal of INTERRUPTS) {
+    process.on(signal, () => {
+      const [deployment] = [...running].find(([, { live }]) => live) ?? [];
+      if (!deployment) exiting ??= abandonAndExit(signal);
+      // A terminal's Ctrl-C has reached the engine too, which would take a second one as a kill.
+      else if (signal !== "SIGINT") deployment.kill("SIGINT");
+    });
+  }
 }
 
 export async function runPulumi(
   args: string[],
   { stack, env, live, input }: PulumiOptions = {},
 ): Promise<Finished> {
+  if (exiting) return exiting;
   const all = [...args, "--non-interactive", ...(stack === undefined ? [] : [`--stack=${stack}`])];
   const output = live ? process.stderr : "pipe";
   const child = spawn("pulumi", all, {
@@ -32,21 +60,18 @@ export async function runPulumi(
     stdio: [input === undefined ? "ignore" : "pipe", output, output],
   });
   child.stdin?.end(input);
-  // The engine must get to stop in good order: a terminal's interrupt reaches it too, and it takes a second as a kill.
-  const interrupt = (): void => void child.kill("SIGINT");
-  const wait = (): void => undefined;
-  process.on("SIGTERM", interrupt).on("SIGINT", wait);
   const ended = new Promise<number | null>((resolve, reject) => {
     child.on("close", resolve).on("error", (error: NodeJS.ErrnoException) => {
       reject(error.code === "ENOENT" ? new Error("The pulumi command is not on the PATH.") : error);
     });
-  }).finally(() => process.off("SIGTERM", interrupt).off("SIGINT", wait));
+  }).finally(() => running.delete(child));
+  running.set(child, { ended, live });
   const [code, stdout, stderr] = await Promise.all([
     ended,
     child.stdout ? text(child.stdout) : "",
     child.stderr ? text(child.stderr) : "",
   ]);
-  return { succeeded: code === 0, stdout, stderr };
+  return exiting ?? { succeeded: code === 0, stdout, stderr };
 }
 
 /** The engine's own reason for a failure, in one line. */

@@ -9,6 +9,8 @@ import { type Config, stackConfig } from "./open-run";
 import { pulumiJson, pulumiText } from "./pulumi";
 
 const SECRET_SIGNATURE = "4dabf18193072939515e22adb298388d";
+/** The only organization of a self-managed backend. */
+const NO_ORGANIZATION = "organization";
 
 /** A resource in the engine's own format, in a saved state or a preview. */
 export interface EngineResource {
@@ -33,6 +35,7 @@ export interface SavedResource extends EngineResource {
 }
 
 export interface Stack {
+  /** `ORGANIZATION/PROJECT/STACK`. Pulumi Cloud would look for a shorter one in the user's default organization. */
   name: string;
   config: Config;
   /** Each comes after those that it depends on. */
@@ -60,18 +63,54 @@ async function savedResources(stack: string | undefined): Promise<SavedResource[
   );
 }
 
-/** Without a name, the selected stack. */
+function partsOf(name: string): { organization?: string; project?: string; stack?: string } {
+  const parts = name.trim().split("/");
+  const stack = parts.pop();
+  return { organization: parts.shift(), project: parts.join("/") || undefined, stack };
+}
+
+/** Whether two names agree in the parts that both have, as `prod`, `acme/prod` and `acme/shop/prod` do. */
+export function isSameStack(left: string, right: string): boolean {
+  const [first, second] = [partsOf(left), partsOf(right)];
+  const agree = (part: "organization" | "project"): boolean =>
+    first[part] === undefined || second[part] === undefined || first[part] === second[part];
+  return first.stack === second.stack && agree("organization") && agree("project");
+}
+
+/** The name for a report: in full, unless the backend has no organizations. */
+export function shownName(name: string): string {
+  const { organization, stack = name } = partsOf(name);
+  return organization === NO_ORGANIZATION ? stack : name;
+}
+
+async function fullName(stack: string | undefined): Promise<string> {
+  if (stack !== undefined && partsOf(stack).project) return stack;
+  return (await pulumiText(["stack", "--show-name", "-Q"], { stack })).trim();
+}
+
+/** Without a name, the selected stack. Pulumi resolves it alike in each call, so none waits for the full name. */
 export async function readStack(stack: string | undefined): Promise<Stack> {
   const [name, config, resources] = await Promise.all([
-    stack ?? pulumiText(["stack", "--show-name"]),
+    fullName(stack),
     stackConfig(stack),
     savedResources(stack),
   ]);
-  return { name: name.trim(), config, resources };
+  return { name, config, resources };
 }
 
+/** Pulumi lists the projects of this name in all the user's organizations. The selected stack tells which is meant. */
 export async function stackNames(): Promise<string[]> {
-  return (await pulumiJson<{ name: string }[]>(["stack", "ls", "--json"])).map(({ name }) => name);
+  const listed = await pulumiJson<{ name: string; current: boolean }[]>(["stack", "ls", "--json", "-Q"]);
+  const organizationOf = ({ name }: { name: string }): string | undefined => partsOf(name).organization;
+  const selected = listed.find(({ current }) => current);
+  const organizations = [...new Set((selected ? [selected] : listed).map(organizationOf))];
+  if (organizations.length > 1) {
+    throw new Error(
+      `The organizations ${organizations.join(", ")} each have a project of this name. ` +
+        "Choose one with `pulumi stack select ORGANIZATION/STACK`, for any of its stacks.",
+    );
+  }
+  return listed.filter((it) => organizationOf(it) === organizations[0]).map(({ name }) => name);
 }
 
 export function statesIn({ resources }: Stack): State[] {

@@ -2,7 +2,7 @@ import { WAREHOUSES } from "../../provider/model/listings";
 import { isYes } from "../../provider/model/values";
 import type { Run } from "../../provider/pulumi/run";
 import { canonicalName, quoteName } from "../../provider/sql/identifiers";
-import { type Stack, statesIn } from "../stack";
+import { shownName, type Stack, statesIn } from "../stack";
 import { type Advice, analyse } from "./analyse";
 import { readHistory } from "./history";
 import { findSubjects } from "./subjects";
@@ -49,7 +49,7 @@ export async function makeReport(
   const history = await readHistory((sql) => run.query(sql, { warehouse }), subjects, days);
   const all = analyse(subjects, history, run.settings);
   return {
-    stack: stack.name,
+    stack: shownName(stack.name),
     days,
     warehouse,
     checked: { warehouses: subjects.warehouses.length, dynamicTables: subjects.tables.length },

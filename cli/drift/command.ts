@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import type { State } from "../../provider/pulumi/state";
 import { withRun } from "../open-run";
 import { type Format, print } from "../report/print";
-import { readStack, type Stack, stackNames, statesIn } from "../stack";
+import { readStack, shownName, type Stack, stackNames, statesIn } from "../stack";
 import { messageOf, withProgress } from "../terminal";
 import { findDrift, type StackDrift } from "./find";
 import { lostInRefreshes } from "./refreshed";
@@ -31,13 +31,15 @@ async function checkStacks(
   // Of several stacks, one that fails must not hide the others.
   const failure = (stack: string | undefined, error: unknown): StackDrift => {
     if (stack === undefined || names.length === 1) throw error;
-    return { stack, checked: 0, findings: [], warnings: [], error: messageOf(error) };
+    return { stack: shownName(stack), checked: 0, findings: [], warnings: [], error: messageOf(error) };
   };
   const limit = pLimit(STACKS_AT_ONCE);
   update("reading the state");
-  const read = await Promise.all(
+  const asked = await Promise.all(
     names.map((name) => limit(() => readStack(name)).catch((error: unknown) => failure(name, error))),
   );
+  // `--stack prod --stack acme/prod` may be one stack.
+  const read = [...new Map(asked.map((it) => ["resources" in it ? it.name : it, it])).values()];
   const states = read.flatMap((stack) => ("resources" in stack ? statesIn(stack) : []));
   const check = (stack: Stack): Promise<StackDrift> =>
     limit(() => checkStack(stack, states)).catch((error: unknown) => failure(stack.name, error));

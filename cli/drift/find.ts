@@ -11,7 +11,7 @@ import { emptyPlan, type Plan } from "../../provider/model/steps";
 import type { Run } from "../../provider/pulumi/run";
 import type { State } from "../../provider/pulumi/state";
 import { type Work, workIn } from "../report/work";
-import { planMasked, type Stack, statesIn } from "../stack";
+import { planMasked, shownName, type Stack, statesIn } from "../stack";
 
 export const FINDING_TYPES = ["changed", "missing", "suspended", "unmanaged"] as const;
 
@@ -145,7 +145,7 @@ export async function findDrift(stack: Stack, run: Run, others: readonly State[]
     ),
   );
   return {
-    stack: stack.name,
+    stack: shownName(stack.name),
     account: states[0]?.account,
     checked: states.length,
     findings: inspected.flatMap(({ urn, found }) => found.map((finding) => ({ urn, ...finding }))),

@@ -3,7 +3,7 @@ import { emptyPlan } from "../../provider/model/steps";
 import { pulumiJson } from "../pulumi";
 import { count } from "../report/words";
 import { workIn } from "../report/work";
-import type { Stack } from "../stack";
+import { shownName, type Stack } from "../stack";
 import type { Finding } from "./find";
 
 const RUNS_READ = 100;
@@ -53,7 +53,7 @@ export async function lostInRefreshes({ name, resources }: Stack): Promise<Findi
       urn: root.urn,
       type: "missing",
       kind: "Stack",
-      name,
+      name: shownName(name),
       cause,
       byHand: false,
       ...workIn(emptyPlan("none")),

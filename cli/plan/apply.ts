@@ -1,6 +1,7 @@
 import { runPulumi } from "../pulumi";
 import { count } from "../report/words";
 import { withScratchFile } from "../scratch";
+import { isSameStack, shownName } from "../stack";
 import { messageOf, say } from "../terminal";
 import { failIfRefused } from "./command";
 import { departure, type PlanFile, readPlanFile, toPlanFile } from "./file";
@@ -17,7 +18,7 @@ async function keyOf({ key, stack }: PlanFile): Promise<string> {
 export async function apply(path: string, options: { stack?: string }): Promise<void> {
   const reviewed = await readPlanFile(path);
   const { stack, destroy } = reviewed;
-  if (options.stack !== undefined && options.stack !== stack)
+  if (options.stack !== undefined && !isSameStack(options.stack, stack))
     throw new Error(`${path} is a plan for the stack ${stack}, not ${options.stack}. Nothing was changed.`);
   const key = await keyOf(reviewed);
   const made = await makePlan({ stack, destroy, key });
@@ -37,5 +38,5 @@ export async function apply(path: string, options: { stack?: string }): Promise<
   );
   if (!succeeded)
     throw new Error("The run stopped partway, for the cause above. A new plan shows what is left.");
-  say(`Applied ${count(now.changes.length, "change")} to ${stack}.`);
+  say(`Applied ${count(now.changes.length, "change")} to ${shownName(stack)}.`);
 }

@@ -1,5 +1,5 @@
 import { writeFile } from "node:fs/promises";
-import { type Format, print } from "../report/print";
+import { asJson, type Format, print } from "../report/print";
 import { count } from "../report/words";
 import { say } from "../terminal";
 import { toPlanFile } from "./file";
@@ -44,8 +44,8 @@ async function save(made: MadePlan, path: string): Promise<void> {
         `${open.unknown.join(", ")} is not known. First deploy what that comes from, with pulumi up --target.`,
     );
   }
-  const savedKey = hasSecrets ? { encrypted: await encryptKey(key, report.stack) } : { plain: key };
-  await writeFile(path, `${JSON.stringify(toPlanFile(made, savedKey), undefined, 2)}\n`);
+  const savedKey = hasSecrets ? { encrypted: await encryptKey(key, made.stack.name) } : { plain: key };
+  await writeFile(path, asJson(toPlanFile(made, savedKey)));
   say(`Saved. To run exactly this plan: snowplan apply ${path}`);
 }
 

@@ -1,6 +1,7 @@
 import { createInterface } from "node:readline/promises";
 import { pulumiText, runPulumi } from "../pulumi";
 import { print } from "../report/print";
+import { isSameStack, shownName } from "../stack";
 import { say } from "../terminal";
 import { failIfRefused } from "./command";
 import { makePlan } from "./make";
@@ -21,11 +22,11 @@ async function confirm(stack: string): Promise<void> {
   const answer = await new Promise<string>((resolve) => {
     terminal.once("close", () => resolve(""));
     terminal
-      .question(`To destroy all this, type the stack's name (${stack}): `)
+      .question(`To destroy all this, type the stack's name (${shownName(stack)}): `)
       .then(resolve, () => resolve(""));
   });
   terminal.close();
-  if (answer.trim() !== stack) throw new Error("Not confirmed. Nothing was changed.");
+  if (!isSameStack(answer, stack)) throw new Error("Not confirmed. Nothing was changed.");
 }
 
 export async function destroy(options: DestroyOptions): Promise<void> {
@@ -43,7 +44,7 @@ export async function destroy(options: DestroyOptions): Promise<void> {
     await pulumiText(["state", "unprotect", "--yes", ...urns.slice(start, start + URNS_A_CALL)], { stack });
   const env = allowDataLoss ? { SNOWPLAN_ALLOW_DATA_LOSS: "true" } : {};
   const { succeeded } = await runPulumi(["destroy", "--yes", "--skip-preview"], { stack, env, live: true });
-  if (succeeded) return say(`Destroyed ${stack}.`);
+  if (succeeded) return say(`Destroyed ${shownName(stack)}.`);
   const protection = urns.length > 0 ? " What is left stays unprotected until the next pulumi up." : "";
   throw new Error(`The destroy stopped partway, for the cause above.${protection}`);
 }

@@ -32,7 +32,7 @@ export type PlanFile = z.infer<typeof planFileSchema>;
 export type ReviewedChange = z.infer<typeof reviewedChange>;
 
 /** Hazards count by type alone: their messages hold row counts, which move all the time. */
-export function toPlanFile({ report, digests, key }: MadePlan, savedKey: PlanFile["key"]): PlanFile {
+export function toPlanFile({ report, stack, digests, key }: MadePlan, savedKey: PlanFile["key"]): PlanFile {
   const changes = report.changes.map(
     ({ urn, action, kind, name, statements, hazards, properties }, index) => ({
       urn,
@@ -44,8 +44,8 @@ export function toPlanFile({ report, digests, key }: MadePlan, savedKey: PlanFil
       digests: { inputs: "", statements: [], ...digests[index], live: digest(key, properties) },
     }),
   );
-  const { stack, account, destroy } = report;
-  return { snowplan: FORMAT, stack, account, destroy, key: savedKey, changes };
+  const { account, destroy } = report;
+  return { snowplan: FORMAT, stack: stack.name, account, destroy, key: savedKey, changes };
 }
 
 export function parsePlanFile(text: string): PlanFile {

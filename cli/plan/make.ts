@@ -3,7 +3,7 @@ import { kindNamed } from "../../provider/kinds";
 import type { Digests } from "../../provider/pulumi/review";
 import type { Run } from "../../provider/pulumi/run";
 import { withRun } from "../open-run";
-import { ourKind, readStack, type Stack, statesIn } from "../stack";
+import { ourKind, readStack, shownName, type Stack, statesIn } from "../stack";
 import { withProgress } from "../terminal";
 import { declaredChanges, inDependencyOrder, plannedDeletes, removedResources } from "./changes";
 import { planCost } from "./cost";
@@ -60,7 +60,14 @@ export async function assemblePlan(
     statesIn(stack).some(({ secrets }) => secrets?.length) ||
     changes.some(({ otherProvider }) => otherProvider);
   return {
-    report: { stack: stack.name, account: run.account, destroy, changes, warnings: previewed.warnings, cost },
+    report: {
+      stack: shownName(stack.name),
+      account: run.account,
+      destroy,
+      changes,
+      warnings: previewed.warnings,
+      cost,
+    },
     stack,
     key,
     digests: digested.map(({ digests }) => digests),
