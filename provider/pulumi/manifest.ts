@@ -12,7 +12,7 @@ export interface ManifestPosition {
 const BULKY_KEYS = ["query", "body", "condition", "columns", "comment"];
 
 export class ManifestWriter {
-  private readonly folder = mkdtempSync(join(tmpdir(), "snowplan-"));
+  private readonly folder = mkdtempSync(join(process.env.SNOWPLAN_SCRATCH_FOLDER ?? tmpdir(), "snowplan-"));
   private readonly path = join(this.folder, "program.jsonl");
   private bytes = 0;
 

@@ -37,7 +37,7 @@ const FIELDS = ["minute", "hour", "dayOfMonth", "month", "dayOfWeek"] as const;
 function withoutRepeats(list: string, position: number): string {
   if (!list.includes(",")) return list;
   const values = [...new Set(list.split(","))].flatMap((item): (string | number)[] => {
-    if (/L$/.test(item.replace("JUL", ""))) return [item];
+    if (item.endsWith("L") && !item.endsWith("JUL")) return [item];
     const alone = FIELDS.map((_, index) => (index === position ? item || "," : "*")).join(" ");
     const { values } = CronExpressionParser.parse(alone).fields[FIELDS[position] as (typeof FIELDS)[number]];
     return values.map((value) => (FIELDS[position] === "dayOfWeek" ? Number(value) % 7 : value));

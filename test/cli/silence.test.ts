@@ -6,10 +6,14 @@ import { start } from "../../tools/engine/processes";
 import { startAccount } from "../support/account";
 import { createProject, describeWithEngine, succeeded } from "../support/engine";
 
+const PROGRAM = `
+  new sf.Warehouse("batch", {});
+  if (process.env.KEEP_RUNNING) setInterval(() => {}, 1000);`;
+
 /** A deployed stack on an account that has stopped answering. */
 async function silenced(config) {
   const { mock } = await startAccount();
-  const project = await createProject({ mock, program: 'new sf.Warehouse("batch", {});', config });
+  const project = await createProject({ mock, program: PROGRAM, config });
   onTestFinished(() => project.remove());
   succeeded(await project.pulumi(["up", "--yes", "--skip-preview"]));
   mock.clearLog();
@@ -40,7 +44,11 @@ describeWithEngine("snowplan, when Snowflake goes silent", () => {
     const { mock, project } = await silenced({ "snowplan:readDeadlineSeconds": "21600" });
     const TMPDIR = join(project.dir, "tmp");
     mkdirSync(TMPDIR);
-    const options = { cwd: project.dir, env: { ...project.env, TMPDIR }, detached: true };
+    const options = {
+      cwd: project.dir,
+      env: { ...project.env, TMPDIR, KEEP_RUNNING: "true" },
+      detached: true,
+    };
     const plan = start(process.execPath, [resolve("dist/cli/main.js"), "plan"], options);
     onTestFinished(() => plan.kill());
     await expect.poll(() => mock.log.length, { timeout: 120_000 }).toBeGreaterThan(0);
