@@ -1,13 +1,13 @@
+import { ADMIN_ROLE } from "./access/roles";
+import { addSystemObjects } from "./access/system";
 import { ACCOUNT_ID, Catalog } from "./catalog/catalog";
-import type { Entity, Props, Transition } from "./catalog/types";
+import type { Entity, Props, SecondaryRoles, Transition } from "./catalog/types";
 import { compilation } from "./errors";
 import type { Quirks } from "./quirks";
-import { list, type Result } from "./result";
+import type { Cell, Result } from "./result";
 import type { RowStore } from "./rows/store";
 
-export const ADMIN_ROLE = "ACCOUNTADMIN";
 export const DEFAULT_USER = "SNOWPLAN";
-const SYSTEM_ROLES = list("ACCOUNTADMIN, ORGADMIN, PUBLIC, SECURITYADMIN, SYSADMIN, USERADMIN");
 
 export type Edition = "standard" | "enterprise";
 
@@ -15,6 +15,7 @@ export interface Session {
   id: number;
   user: string;
   role: string;
+  secondaryRoles: SecondaryRoles;
   warehouse?: string;
   database?: string;
   schema?: string;
@@ -23,6 +24,7 @@ export interface Session {
   serverless?: boolean;
   inTransaction?: boolean;
   lastResult?: Result;
+  variables?: Map<string, Cell>;
   /** Set while a task or alert runs. */
   job?: { id: number; scheduledTime: number; conditionResult?: Result };
 }
@@ -80,7 +82,8 @@ export class Account {
     this.offsetMs = this.lastStamp = this.history.length = this.emails.length = 0;
     this.catalog = new Catalog();
     this.catalog.add(this.newEntity("ACCOUNT", this.name, -1, ""));
-    for (const role of SYSTEM_ROLES) this.catalog.add(this.newEntity("ROLE", role, ACCOUNT_ID, ""));
+
+    addSystemObjects(this);
     this.catalog.add(this.newEntity("USER", DEFAULT_USER, ACCOUNT_ID, ""));
   }
 
@@ -109,7 +112,14 @@ export class Account {
   }
 
   newSession(fields: Partial<Session> = {}): Session {
-    return { id: ++this.lastSessionId, user: DEFAULT_USER, role: ADMIN_ROLE, parameters: {}, ...fields };
+    return {
+      id: ++this.lastSessionId,
+      user: DEFAULT_USER,
+      role: ADMIN_ROLE,
+      secondaryRoles: [],
+      parameters: {},
+      ...fields,
+    };
   }
 
   record(kind: Run["kind"], entity: Entity, state: string, time: number, error?: Run["error"]): void {

@@ -1,6 +1,9 @@
-import { type Account, ADMIN_ROLE, type Context, DEFAULT_USER, type Session } from "./account";
+import { ADMIN_ROLE } from "./access/roles";
+import { addSystemObjects } from "./access/system";
+import { type Account, type Context, DEFAULT_USER, type Session } from "./account";
+import { ACCOUNT_ID } from "./catalog/catalog";
 import type { CatalogFile } from "./catalog/file";
-import { probe } from "./catalog/names";
+import type { Value } from "./catalog/types";
 import { advanceClock } from "./clock/advance";
 import { invented } from "./errors";
 import type { Login } from "./http/login";
@@ -8,7 +11,10 @@ import type { Result } from "./result";
 import type { RowStore } from "./rows/store";
 import type { TaskFaults } from "./rows/task-faults";
 import { runStatement } from "./statements";
+import { destroy } from "./statements/retention";
 import { endTransaction } from "./statements/scripts";
+import { usable } from "./statements/sessions";
+import { defaultSecondaryRoles } from "./statements/users";
 
 /** How deep statements may start other statements, as a task that executes itself would without end. */
 const MAX_DEPTH = 32;
@@ -28,6 +34,7 @@ export class Engine {
     private readonly file?: CatalogFile,
   ) {
     account.catalog = file?.load() ?? account.catalog;
+    addSystemObjects(account);
     file?.save(account.catalog);
   }
 
@@ -58,23 +65,37 @@ export class Engine {
     return this.inTurn(this.account.newSession(), (ctx) => advanceClock(ctx, ms));
   }
 
-  /** A warehouse, database or schema that does not exist is left unset, without an error. */
-  openSession({ user, role, warehouse, database, schema = "PUBLIC", sessionParameters }: Login): Session {
+  /** The stored name of a role that a login or a test names, if it exists. */
+  roleNamed(text: string): string | undefined {
+    return this.account.catalog.child(ACCOUNT_ID, "ROLE", asName(text))?.name;
+  }
+
+  /** A warehouse, database or schema that the role cannot use is left unset, without an error. */
+  openSession(login: Login, role: string | undefined): Session {
+    const name = asName(login.user ?? DEFAULT_USER);
+    const user = this.account.catalog.child(ACCOUNT_ID, "USER", name);
+    const { DEFAULT_ROLE, DEFAULT_WAREHOUSE } = user?.props ?? {};
     const session = this.account.newSession({
-      user: asName(user ?? DEFAULT_USER),
-      role: asName(role ?? ADMIN_ROLE),
-      parameters: { ...sessionParameters },
+      user: name,
+      role: role ?? (DEFAULT_ROLE ? String(DEFAULT_ROLE) : ADMIN_ROLE),
+      secondaryRoles: defaultSecondaryRoles(user),
+      parameters: { ...login.sessionParameters },
     });
-    const existing = (kind: string, name: string | undefined): string | undefined =>
-      name === undefined ? undefined : probe(this.context(session), kind, [asName(name)])?.name;
-    session.warehouse = existing("WAREHOUSE", warehouse);
-    session.database = existing("DATABASE", database);
-    session.schema = existing("SCHEMA", schema);
+    const existing = (kind: string, text: string | undefined, otherwise?: Value): string | undefined => {
+      const wanted = text === undefined ? otherwise : asName(text);
+      return typeof wanted === "string" ? usable(this.context(session), kind, [wanted])?.name : undefined;
+    };
+    session.warehouse = existing("WAREHOUSE", login.warehouse, DEFAULT_WAREHOUSE);
+    session.database = existing("DATABASE", login.database);
+    session.schema = existing("SCHEMA", login.schema, "PUBLIC");
     return session;
   }
 
   closeSession(session: Session): Promise<void> {
-    return this.inTurn(session, (ctx) => endTransaction(ctx, "ROLLBACK"));
+    return this.inTurn(session, async (ctx) => {
+      await endTransaction(ctx, "ROLLBACK");
+      for (const temporary of ctx.catalog.referring(`session:${session.id}`)) await destroy(ctx, temporary);
+    });
   }
 
   async close(): Promise<void> {

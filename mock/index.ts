@@ -1,7 +1,9 @@
 import type { AddressInfo } from "node:net";
-import { Account, ADMIN_ROLE, DEFAULT_USER, type Edition, type Email, type Run } from "./account";
+import { ADMIN_ROLE } from "./access/roles";
+import { Account, DEFAULT_USER, type Edition, type Email, type Run, type Session } from "./account";
 import { CatalogFile } from "./catalog/file";
 import { Engine } from "./engine";
+import { notFound } from "./errors";
 import { Api, type LogEntry, type StatementListener } from "./http/api";
 import type { Fault } from "./http/faults";
 import type { Credentials, Login } from "./http/login";
@@ -13,6 +15,8 @@ import { type TaskFault, TaskFaults } from "./rows/task-faults";
 import { Usage } from "./rows/usage/usage";
 import type { UsageView } from "./rows/usage/views";
 
+export { ATTRIBUTE_KINDS, type AttributeKind, attributesOf, readAttribute } from "./attributes";
+export type { Attribute, Subject } from "./attributes/model";
 export { SqlError } from "./errors";
 export { FAULTS, type FaultKind } from "./http/faults";
 export { QUIRKS } from "./quirks";
@@ -55,8 +59,11 @@ export interface Mock {
   readonly quirks: Quirks;
   latencyMs: number;
   credentials: Credentials | undefined;
-  /** Runs a statement "by hand": in a session of its own that needs no warehouse, and outside the log. */
-  execute(sql: string): Promise<Row[]>;
+  /**
+   * Runs a statement "by hand": in a session of its own that needs no warehouse, and outside the log. With `role`, it
+   * runs in that role's own such session, with its privileges alone.
+   */
+  execute(sql: string, options?: { role?: string }): Promise<Row[]>;
   clearLog(): void;
   now(): Date;
   /** Moves the clock, and runs the tasks, alerts and refreshes that fall due. */
@@ -84,7 +91,13 @@ export async function startMock(options: MockOptions = {}): Promise<Mock> {
   const api = new Api(engine, options.latencyMs ?? 0, credentials);
   const server = await listen(api, options.port ?? 0);
   const { port } = server.address() as AddressInfo;
-  let byHand = account.newSession({ serverless: true });
+  const byHand = new Map<string | undefined, Session>();
+  const sessionOf = (role?: string): Session => {
+    const session =
+      byHand.get(role) ?? account.newSession({ serverless: true, parameters: { AUTOCOMMIT: true } });
+    byHand.set(role, session);
+    return role === undefined ? session : Object.assign(session, { role });
+  };
 
   return {
     url: `http://${HOST}:${port}`,
@@ -118,7 +131,11 @@ export async function startMock(options: MockOptions = {}): Promise<Mock> {
     set credentials(rotated) {
       api.credentials = rotated;
     },
-    execute: async (sql) => asObjects(await engine.execute(byHand, sql)),
+    async execute(sql, { role: asked } = {}) {
+      const role = asked === undefined ? undefined : engine.roleNamed(asked);
+      if (asked !== undefined && role === undefined) throw notFound("ROLE", asked);
+      return asObjects(await engine.execute(sessionOf(role), sql));
+    },
     clearLog: () => void api.log.splice(0),
     now: () => new Date(account.now()),
     advance: (ms) => engine.advance(ms),
@@ -139,8 +156,8 @@ export async function startMock(options: MockOptions = {}): Promise<Mock> {
       taskFaults.clear();
       usage.clear();
       api.listeners.clear();
-      byHand = account.newSession({ serverless: true });
-      return engine.inTurn(byHand, ({ rows }) => {
+      byHand.clear();
+      return engine.inTurn(sessionOf(), ({ rows }) => {
         account.reset();
         return rows.reset();
       });

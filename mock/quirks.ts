@@ -38,6 +38,11 @@ export const QUIRKS = {
   taskStateCase: ["lower", "capitalized"],
   serverlessWarehouse: [null, "null"],
   bodyKeepsSemicolon: [false, true],
+  alteredViewQuery: ["accepted", "refused"],
+  granteeName: ["quoted", "bare"],
+  databaseRolePrefix: [false, true],
+  hiddenPolicyReferences: ["error", "empty"],
+  hiddenPolicyName: ["shown", "unknown"],
 } as const;
 
 type Sides = { -readonly [Name in keyof typeof QUIRKS]: (typeof QUIRKS)[Name][number] };

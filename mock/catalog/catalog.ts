@@ -1,19 +1,24 @@
 import { isRelation, namespaceOf } from "./kinds";
-import type { Container, Entity, Job, Path } from "./types";
+import type { Container, Dropped, Entity, Job, Path } from "./types";
 
 export const ACCOUNT_ID = 0;
 
 export interface CatalogData {
   nextId: number;
   entities: Entity[];
+  dropped?: Dropped[];
 }
 
 /** The keys under which `Catalog.referring` finds an object. */
 function referencesOf(entity: Entity): string[] {
-  const grants = [...entity.grants, ...((entity as Partial<Container>).futureGrants ?? [])];
+  const { futureGrants = [], inheritedGrants = [] } = entity as Partial<Container>;
+  const grants = [...entity.grants, ...futureGrants, ...inheritedGrants];
   const keys = [`kind:${entity.kind}`, `role:${entity.owner}`];
   for (const grant of grants) keys.push(`role:${grant.grantee}`, `role:${grant.grantedBy}`);
-  if (isRelation(entity)) {
+  if (entity.session !== undefined) keys.push(`session:${entity.session}`);
+  if (entity.kind.endsWith("ROLE")) {
+    for (const { grantee } of entity.grants) keys.push(`member:${grantee}`);
+  } else if (isRelation(entity)) {
     for (const source of entity.sources) keys.push(`source:${source.at(-1)}`);
     for (const use of entity.policies) keys.push(`id:${use.policy}`);
     for (const { references } of entity.constraints) if (references) keys.push(`id:${references.table}`);
@@ -34,6 +39,8 @@ function slot<K, V>(map: Map<K, V>, key: K, make: () => V): V {
 export class Catalog {
   /** Goes up with every change. */
   revision = 0;
+  /** Oldest first. */
+  readonly dropped: Dropped[];
   private nextId: number;
   private readonly byId = new Map<number, Entity>();
   private readonly byName = new Map<number, Map<string, Map<string, Entity>>>();
@@ -42,6 +49,7 @@ export class Catalog {
 
   constructor(data: CatalogData = { nextId: ACCOUNT_ID, entities: [] }) {
     this.nextId = data.nextId;
+    this.dropped = data.dropped ?? [];
     for (const entity of data.entities) this.add(entity);
   }
 
@@ -83,6 +91,11 @@ export class Catalog {
     return parent ? [entity, ...this.lineage(parent)] : [entity];
   }
 
+  /** All that an object holds, parents first. */
+  descendants(entity: Entity): Entity[] {
+    return this.children(entity.id).flatMap((child) => [child, ...this.descendants(child)]);
+  }
+
   pathOf(entity: Entity): Path {
     return this.lineage(entity)
       .slice(0, -1)
@@ -117,6 +130,6 @@ export class Catalog {
   }
 
   toJSON(): CatalogData {
-    return { nextId: this.nextId, entities: [...this.byId.values()] };
+    return { nextId: this.nextId, entities: [...this.byId.values()], dropped: this.dropped };
   }
 }

@@ -1,3 +1,4 @@
+import { sees } from "../access/rights";
 import type { Context } from "../account";
 import { compilation, notFound, SqlError } from "../errors";
 import { qualified } from "../sql/lexer";
@@ -21,14 +22,14 @@ export function complete({ session }: Context, kind: string, path: Path): Path {
   );
 }
 
-/** Where a name points. Its database and schema must exist. */
+/** Where a name points. Its database and schema must exist, and the role must see them. */
 export function locate(ctx: Context, kind: string, path: Path): { parent: number; name: string } {
   const full = complete(ctx, kind, path);
   let parent = ACCOUNT_ID;
   for (const [at, name] of full.slice(0, -1).entries()) {
     const level = at === 0 ? "DATABASE" : "SCHEMA";
     const container = ctx.catalog.child(parent, level, name);
-    if (!container) throw notFound(level, qualified(full.slice(0, at + 1)));
+    if (!container || !sees(ctx, container)) throw notFound(level, qualified(full.slice(0, at + 1)));
     parent = container.id;
   }
   return { parent, name: full.at(-1)! };
@@ -39,11 +40,13 @@ export function wrongKind(entity: Entity, keyword: string): SqlError {
   return compilation("002203", "42601", message);
 }
 
+/** An object that the role cannot see is as good as missing. */
 export function lookUp<E extends Entity>(ctx: Context, keyword: string, path: Path): E | undefined {
   const kinds = kindsCalled(keyword);
   const { parent, name } = locate(ctx, keyword, path);
   const entity = ctx.catalog.child<E>(parent, kinds[0]!, name);
-  if (entity && !kinds.includes(entity.kind)) throw wrongKind(entity, keyword);
+  if (!entity || !sees(ctx, entity)) return undefined;
+  if (!kinds.includes(entity.kind)) throw wrongKind(entity, keyword);
   return entity;
 }
 
@@ -63,10 +66,19 @@ export function probe<E extends Entity>(ctx: Context, keyword: string, path: Pat
   }
 }
 
-/** A table or view that a query reads. A bare name is also looked for in PUBLIC, as the search path has it. */
-export function probeSource(ctx: Context, path: Path): Relation | undefined {
-  const inPublic = (): Relation | undefined => probe(ctx, "OBJECT", ["PUBLIC", ...path]);
-  return probe<Relation>(ctx, "OBJECT", path) ?? (path.length === 1 ? inPublic() : undefined);
+/** What a query means by a name, whoever may see it. A bare name is also looked for in PUBLIC, as the search path has it. */
+export function probeSource<E extends Entity = Relation>(
+  { catalog, session }: Context,
+  path: Path,
+  kind = "TABLE",
+): E | undefined {
+  const inSchema = (schema: string | undefined): E | undefined => {
+    const database = catalog.child(ACCOUNT_ID, "DATABASE", path.at(-3) ?? session.database ?? "");
+    const parent = database && catalog.child(database.id, "SCHEMA", schema ?? "");
+    return parent && catalog.child<E>(parent.id, kind, path.at(-1)!);
+  };
+  if (path.length > 3) return undefined;
+  return inSchema(path.at(-2) ?? session.schema) ?? (path.length === 1 ? inSchema("PUBLIC") : undefined);
 }
 
 /** The context in which an object's own query is resolved. */
@@ -75,13 +87,21 @@ export function within(ctx: Context, entity: Entity): Context {
   return { ...ctx, session: { ...ctx.session, database, schema } };
 }
 
+/** The context in which a view is expanded and a table is refreshed: its own schema, with its owner's privileges. */
+export function asOwner(ctx: Context, entity: Entity): Context {
+  const home = within(ctx, entity);
+  const { executeAs, secondaryRoles = "ALL" } = (entity as Partial<Relation>).refresh ?? {};
+  const user = executeAs === undefined ? { secondaryRoles: [] } : { user: executeAs, secondaryRoles };
+  return { ...home, session: { ...home.session, role: entity.owner, ...user } };
+}
+
 export function fullName(ctx: Context, entity: Entity): string {
   return qualified(ctx.catalog.pathOf(entity));
 }
 
 export function sourcesOf(ctx: Context, relation: Relation): Relation[] {
   const home = within(ctx, relation);
-  return relation.sources.flatMap((path) => probeSource(home, path) ?? []);
+  return relation.sources.flatMap((path) => probeSource<Relation>(home, path) ?? []);
 }
 
 /** The views and refreshing tables whose query reads whatever has this relation's name. */

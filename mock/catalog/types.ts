@@ -7,12 +7,15 @@ export type Path = string[];
 
 export interface Grant {
   privilege: string;
+  /** See `granteeKey`. */
   grantee: string;
-  toUser?: boolean;
   grantOption: boolean;
   grantedBy: string;
   createdOn: number;
 }
+
+/** A grant on all objects of a kind in a container. */
+export type BulkGrant = Grant & { on: string };
 
 export interface Entity {
   id: number;
@@ -21,12 +24,27 @@ export interface Entity {
   /** The id of the schema, database or account that holds it. */
   parent: number;
   createdOn: number;
+  /** See `granteeKey`. Empty for what Snowflake itself owns. */
   owner: string;
   /** Only what has been set, by Snowflake's name for it. */
   props: Props;
   grants: Grant[];
   /** Values by the id of their tag. */
   tags: Record<string, string>;
+  /** The ids of its contacts, by purpose. */
+  contacts?: Record<string, number>;
+  /** On the account, a database or a schema: GRANT INHERITED. */
+  inheritedGrants?: BulkGrant[];
+  /** The id of the only session that sees a temporary object. */
+  session?: number;
+}
+
+/** What a DROP or a replacement took out, for as long as UNDROP can bring it back. */
+export interface Dropped {
+  /** The object, then all that it held. */
+  entities: Entity[];
+  droppedOn: number;
+  expires: number;
 }
 
 /** Something that Snowflake finishes after the statement has returned. */
@@ -39,6 +57,8 @@ export interface Transition {
 export interface Warehouse extends Entity {
   running: boolean;
   suspending?: Transition;
+  /** Of an adaptive warehouse, which is never suspended. */
+  disabled?: boolean;
   resumedOn: number;
   updatedOn: number;
   tables: number[];
@@ -48,7 +68,7 @@ export interface Warehouse extends Entity {
 export interface Container extends Entity {
   transient: boolean;
   managedAccess?: boolean;
-  futureGrants: (Grant & { on: string })[];
+  futureGrants: BulkGrant[];
 }
 
 export interface Column {
@@ -59,6 +79,8 @@ export interface Column {
   default?: string;
   addedWithDefault?: boolean;
   identity?: string;
+  /** Of a virtual column. */
+  expression?: string;
   collation?: string;
   comment?: string;
   tags?: Record<string, string>;
@@ -69,6 +91,8 @@ export interface Constraint {
   type: "PRIMARY KEY" | "UNIQUE" | "FOREIGN KEY" | "CHECK";
   columns: string[];
   check?: string;
+  rely?: boolean;
+  comment?: string;
   references?: { table: number; columns: string[]; onDelete: string; onUpdate: string };
 }
 
@@ -91,12 +115,22 @@ export interface PolicyUse {
   arguments: string[];
 }
 
+export interface MetricUse {
+  /** The data metric function's full name. */
+  metric: Path;
+  columns: string[];
+  suspended?: boolean;
+}
+
 export interface SearchPath {
   id: number;
   method: string;
   column: string;
   target: string;
+  suspended?: boolean;
 }
+
+export type SecondaryRoles = "ALL" | string[];
 
 /** How a dynamic table, or an interactive table with a lag, is kept fresh. */
 export interface Refresh {
@@ -107,6 +141,10 @@ export interface Refresh {
   dataTimestamp?: number;
   failures: number;
   frozenWhere?: string;
+  backfillFrom?: string;
+  requiresUser?: boolean;
+  executeAs?: string;
+  secondaryRoles?: SecondaryRoles;
   /** The CREATE statement as typed, up to its options. */
   head: string;
 }
@@ -122,11 +160,14 @@ export interface Relation extends Entity {
   secure?: boolean;
   interactive?: boolean;
   cloned?: boolean;
+  /** A dynamic table in Iceberg format. */
+  iceberg?: boolean;
   clusterBy?: string[];
   reclusterSuspended?: boolean;
   constraints: Constraint[];
   indexes: Index[];
   policies: PolicyUse[];
+  metrics?: MetricUse[];
   search: SearchPath[];
   searchesAllColumns?: boolean;
   archiveTier?: string;
@@ -139,6 +180,14 @@ export interface Relation extends Entity {
   version: number;
   base?: { id: number; version: number; path: Path };
   suspended?: boolean;
+}
+
+export interface Stream extends Entity {
+  /** By id, so it follows a rename and not a replacement. */
+  source: number;
+  sourceKind: string;
+  /** The tables whose changes it records. */
+  bases: number[];
 }
 
 /** A task or an alert. */

@@ -1,5 +1,7 @@
 // One run of a task graph or of an alert.
+import { authorizeJob } from "../access/requirements";
 import type { Context, Session } from "../account";
+import { ACCOUNT_ID } from "../catalog/catalog";
 import type { Job } from "../catalog/types";
 import { SqlError } from "../errors";
 import { evaluate } from "../scripting/interpreter";
@@ -7,6 +9,7 @@ import { useCompute } from "../statements/compute";
 import { suspendedJob } from "../statements/jobs";
 import { effective } from "../statements/parameters";
 import { graphInOrder } from "../statements/task-graph";
+import { defaultSecondaryRoles } from "../statements/users";
 
 /** Does some work in a session of the job's own. Gives the error that ended it, if one did. */
 async function attempt(
@@ -19,6 +22,10 @@ async function attempt(
   const warehouse = job.props.WAREHOUSE as string | undefined;
   const session: Session = ctx.account.newSession({
     role: job.owner,
+    ...(job.executeAs !== undefined && {
+      user: job.executeAs,
+      secondaryRoles: defaultSecondaryRoles(ctx.catalog.child(ACCOUNT_ID, "USER", job.executeAs)),
+    }),
     database,
     schema,
     warehouse,
@@ -26,6 +33,7 @@ async function attempt(
     job: { id: job.id, scheduledTime },
   });
   try {
+    authorizeJob(ctx, job, "run");
     await work({ ...ctx, session, run: (sql, other = session) => ctx.run(sql, other) });
     return undefined;
   } catch (error) {

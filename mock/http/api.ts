@@ -105,7 +105,14 @@ export class Api {
     if (this.latencyMs > 0) await sleep(this.latencyMs);
     const refused = checkLogin(login, this.engine.account.name, this.credentials);
     if (refused) return refused;
-    const session = this.engine.openSession(login);
+    const role = login.role ? this.engine.roleNamed(login.role) : undefined;
+    if (login.role && role === undefined) {
+      return refusal(
+        "390189",
+        `Role '${login.role}' specified in the connect string does not exist or not authorized.`,
+      );
+    }
+    const session = this.engine.openSession(login, role);
     const connection = { session, token: randomUUID(), masterToken: randomUUID(), statements: new Map() };
     const { token, masterToken } = connection;
     this.connections.set(token, connection).set(masterToken, connection);

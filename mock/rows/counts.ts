@@ -13,8 +13,12 @@ function largest(ctx: Context, sources: Relation[]): number {
   return sources.length === 0 ? 1 : Math.max(...sources.map((source) => countOf(ctx, source)));
 }
 
-function estimate(ctx: Context, { sql, sources }: AnalysedQuery): number {
-  if (/\bLIMIT\s+0\s*$/i.test(sql) || (sources.length === 0 && /ACCOUNT_USAGE|INFORMATION_SCHEMA/i.test(sql)))
+function estimate(ctx: Context, { sql, sources, readsStage }: AnalysedQuery): number {
+  if (
+    readsStage ||
+    /\bLIMIT\s+0\s*$/i.test(sql) ||
+    (sources.length === 0 && /ACCOUNT_USAGE|INFORMATION_SCHEMA/i.test(sql))
+  )
     return 0;
   return largest(
     ctx,
@@ -41,13 +45,13 @@ export class RowCounts implements Counter {
 
   async dropped(): Promise<void> {}
 
-  refreshed(ctx: Context, table: Relation, query: AnalysedQuery): Promise<void> {
-    return this.created(ctx, table, query);
+  async refreshed(ctx: Context, table: Relation, query: AnalysedQuery): Promise<void> {
+    table.rows = Math.max(estimate(ctx, query), table.refresh?.frozenWhere ? table.rows : 0);
   }
 
   /** Not if the outcome depends on what the rows hold. */
-  canCount(ctx: Context, { verb, table, sources, filtered }: Write): boolean {
-    if (verb === "MERGE") return false;
+  canCount(ctx: Context, { verb, table, sources, filtered, readsStage }: Write): boolean {
+    if (verb === "MERGE" || readsStage) return false;
     if (verb.startsWith("INSERT")) return sources.length === 0 || largest(ctx, sources) === 0;
     return !filtered || table.rows === 0;
   }

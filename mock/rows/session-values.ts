@@ -1,15 +1,26 @@
 // What the mock can answer with no rows and no query engine.
+import { activeRoles, granteeOf, rolesOfUser } from "../access/roles";
 import type { Context } from "../account";
 import { type Cell, type Result, tabulate } from "../result";
 import { constant } from "../sql/constant";
 import { splitAlias } from "../sql/expression-shape";
 import { Parser } from "../sql/parser";
 import { parseQuery } from "../sql/query";
-import { isRoleInSession } from "../statements/roles";
+import { getDdl } from "../statements/ddl";
 import type { AnalysedQuery } from "./store";
 
+function secondaryRolesCell(ctx: Context): string {
+  const { secondaryRoles } = ctx.session;
+  const roles =
+    secondaryRoles === "ALL"
+      ? [...rolesOfUser(ctx)].filter((key) => granteeOf(ctx.catalog, key)?.kind === "ROLE")
+      : secondaryRoles;
+  return JSON.stringify({ roles: roles.join(), value: String(secondaryRoles) });
+}
+
 /** The value of a function that describes the session. Undefined for any other. */
-export function sessionValue({ session, account, catalog }: Context, name: string): Cell | undefined {
+export function sessionValue(ctx: Context, name: string): Cell | undefined {
+  const { session, account, catalog } = ctx;
   // A login may name any role.
   if (name === "CURRENT_AVAILABLE_ROLES")
     return JSON.stringify(catalog.referring("kind:ROLE").map((role) => role.name));
@@ -21,9 +32,10 @@ export function sessionValue({ session, account, catalog }: Context, name: strin
     ["CURRENT_SCHEMA", session.schema],
     ["CURRENT_ACCOUNT", account.name],
     ["CURRENT_ACCOUNT_NAME", account.name.split("-").at(-1)],
+    ["CURRENT_ORGANIZATION_NAME", account.name.split("-")[0]],
     ["CURRENT_REGION", "AWS_US_WEST_2"],
     ["CURRENT_VERSION", "9.0.0"],
-    ["CURRENT_SECONDARY_ROLES", JSON.stringify({ roles: "", value: "" })],
+    ["CURRENT_SECONDARY_ROLES", secondaryRolesCell(ctx)],
     ["CURRENT_SCHEMAS", JSON.stringify(session.schema ? [`${session.database}.${session.schema}`] : [])],
     ["SYSTEM$SHOW_ACTIVE_BEHAVIOR_CHANGE_BUNDLES", "[]"],
     ["CURRENT_SESSION", String(session.id)],
@@ -34,7 +46,14 @@ export function sessionValue({ session, account, catalog }: Context, name: strin
 
 export function valueWithoutRows(ctx: Context, expression: string): Cell | undefined {
   const [, role] = /^IS_ROLE_IN_SESSION\s*\(\s*'([^'\\]*)'\s*\)$/i.exec(expression) ?? [];
-  if (role !== undefined) return isRoleInSession(ctx, role);
+  if (role !== undefined) return activeRoles(ctx).has(role);
+  if (/^GET_DDL\s*\(/i.test(expression)) {
+    const p = new Parser(expression);
+    p.next();
+    const [type, object, qualifies] = p.expressions().map(constant);
+    if (p.done && typeof type === "string" && typeof object === "string")
+      return getDdl(ctx, type, object, qualifies === true);
+  }
   const [, name, seconds] = /^([\w$]+)\s*\(\s*(\d*)\s*\)$/.exec(expression.toUpperCase()) ?? [];
   if (name === "SYSTEM$WAIT") return `waited ${seconds} seconds`;
   return name === undefined ? constant(expression) : sessionValue(ctx, name);

@@ -15,6 +15,8 @@ export interface Write {
   table: Relation;
   /** What it reads besides its target. */
   sources: Relation[];
+  /** It also reads a stage. */
+  readsStage?: boolean;
   /** How many rows a VALUES list has. */
   values?: number;
   /** Whether it has a WHERE clause of its own. */

@@ -1,11 +1,14 @@
+import { authorize, mayReadUsage } from "../access/requirements";
+import { seesWithContainers } from "../access/rights";
 import type { Context } from "../account";
-import { find, fullName, probeSource, within } from "../catalog/names";
-import type { Path, Relation } from "../catalog/types";
-import { compilation, invalidIdentifier, invented, SqlError } from "../errors";
+import { isRelation } from "../catalog/kinds";
+import { asOwner, find, fullName, probe, probeSource } from "../catalog/names";
+import type { Path, Relation, Stream } from "../catalog/types";
+import { compilation, invalidIdentifier, invented, notFound, SqlError } from "../errors";
+import { foldsQuotedNames } from "../statements/parameters";
 import { withDefaultLength } from "./data-types";
 import { asColumnPath, guessType, plainColumns, splitAlias } from "./expression-shape";
 import { keyword, quoteName, type Token } from "./lexer";
-import { foldsQuotedNames } from "../statements/parameters";
 import { Parser } from "./parser";
 import { type FromItem, parseQuery, type Query, type Select } from "./query";
 
@@ -18,10 +21,18 @@ export interface Shape {
 export interface Analysis extends Shape {
   /** The catalog's tables and views that the query names, each with its name as written. */
   sources: { path: Path; relation: Relation }[];
+  /** It reads the files of a stage, of which there are none. */
+  readsStage: boolean;
 }
 
 type Ctes = ReadonlyMap<string, Shape>;
 const UNKNOWN: Shape = { columns: [], open: true };
+
+const STREAM_COLUMNS = {
+  METADATA$ACTION: "VARCHAR",
+  METADATA$ISUPDATE: "BOOLEAN",
+  METADATA$ROW_ID: "VARCHAR",
+};
 
 export function isSystemView(path: Path): boolean {
   return path.at(-2) === "INFORMATION_SCHEMA" || (path.length === 3 && path[0] === "SNOWFLAKE");
@@ -46,6 +57,7 @@ export function invalidReason(ctx: Context, view: Relation): string | undefined 
 
 class Analyser {
   readonly sources: Analysis["sources"] = [];
+  readsStage = false;
 
   constructor(
     private readonly ctx: Context,
@@ -67,8 +79,17 @@ class Analyser {
 
   private relation(path: Path): Shape {
     const { ctx } = this;
+    if (path.at(-2) === "ACCOUNT_USAGE" && isSystemView(path) && !mayReadUsage(ctx, path[2]!))
+      throw notFound("SCHEMA", "SNOWFLAKE.ACCOUNT_USAGE");
     if (isSystemView(path)) return UNKNOWN;
-    const relation = probeSource(ctx, path) ?? find<Relation>(ctx, "OBJECT", path);
+    const stream = probeSource<Stream>(ctx, path, "STREAM");
+    if (stream && !probeSource(ctx, path)) return this.stream(stream);
+    const found = probeSource(ctx, path);
+    const relation = authorize(
+      ctx,
+      "read rows",
+      found && seesWithContainers(ctx, found) ? found : find<Relation>(ctx, "OBJECT", path),
+    );
     this.sources.push({ path, relation });
     if (invalidReason(ctx, relation))
       throw invented(`Materialized View ${relation.name} is invalid.`, "002037");
@@ -76,10 +97,21 @@ class Analyser {
     return { columns: relation.columns, open: relation.openColumns ?? false };
   }
 
+  private stream(stream: Stream): Shape {
+    const source = this.ctx.catalog.get<Relation>(authorize(this.ctx, "read rows", stream).source);
+    if (!source) throw invented(`The source of stream '${stream.name}' was dropped or replaced.`);
+    if (!isRelation(source)) return UNKNOWN;
+    const added = Object.entries(STREAM_COLUMNS).map(([name, type]) => ({ name, type }));
+    return {
+      columns: [...authorize(this.ctx, "read rows", source).columns, ...added],
+      open: source.openColumns ?? false,
+    };
+  }
+
   private expand(view: Relation): void {
     try {
       if (this.expanding.includes(view)) throw invented("The view refers to itself.");
-      const inner = new Analyser(within(this.ctx, view), [...this.expanding, view]);
+      const inner = new Analyser(asOwner(this.ctx, view), [...this.expanding, view]);
       inner.query(parseQuery(new Parser(view.query!)), new Map(), false);
     } catch (error) {
       if (!(error instanceof SqlError)) throw error;
@@ -88,8 +120,14 @@ class Analyser {
     }
   }
 
-  private fromItem({ path, query, columnNames, reshaped }: FromItem, ctes: Ctes, correlated: boolean): Shape {
+  private fromItem(
+    { path, query, stage, columnNames, reshaped }: FromItem,
+    ctes: Ctes,
+    correlated: boolean,
+  ): Shape {
     let shape = UNKNOWN;
+    if (stage) checkStage(this.ctx, stage);
+    this.readsStage ||= stage !== undefined;
     if (query) shape = this.query(query, ctes, correlated);
     else if (path) shape = (path.length === 1 ? ctes.get(path[0]!) : undefined) ?? this.relation(path);
     return renamed(reshaped ? UNKNOWN : shape, columnNames);
@@ -170,5 +208,10 @@ export function analyse(ctx: Context, query: Query | string): Analysis {
     columns: columns.map((column) => ({ ...column, type: withDefaultLength(column.type, ctx.quirks) })),
     open,
     sources: analyser.sources,
+    readsStage: analyser.readsStage,
   };
+}
+
+export function checkStage(ctx: Context, { path }: { path?: Path }): void {
+  if (path && !probe(ctx, "GIT REPOSITORY", path)) find(ctx, "STAGE", path);
 }

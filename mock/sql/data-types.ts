@@ -86,3 +86,18 @@ export function typeAsJson(type: string, nullable: boolean, collation?: string):
   const precision = family.startsWith("TIME") ? { precision: 0, scale: size } : {};
   return JSON.stringify(shapes[family] ?? { type: family, ...precision, nullable });
 }
+
+/** What tells a function or procedure from others of its name. Where it is defined, its arguments have names. */
+export function parseSignature(p: Parser, defined: boolean): string {
+  const argument = (): string => {
+    const tokens = p.over(p.until((word) => word === ","));
+    // A name may also be that of a type, and outside a definition it is optional.
+    const startsType = (ahead: number): boolean =>
+      tokens.word(ahead) === "TABLE" || Object.hasOwn(FAMILIES, tokens.word(ahead));
+    if (defined || startsType(1)) tokens.next();
+    tokens.acceptAny(["IN", "INPUT", "OUT", "OUTPUT"]);
+    if (!tokens.accept("TABLE")) return splitType(parseType(tokens)).family;
+    return `TABLE${parseSignature(tokens, defined)}`;
+  };
+  return `(${p.accept("( )") ? "" : p.listOf(argument).join(", ")})`;
+}

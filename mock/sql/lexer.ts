@@ -3,7 +3,7 @@ import { compilation, type SqlError } from "../errors";
 import { type Cell, list } from "../result";
 
 export interface Token {
-  type: "word" | "quoted" | "string" | "number" | "variable" | "symbol" | "end";
+  type: "word" | "quoted" | "string" | "number" | "variable" | "stage" | "symbol" | "end";
   /** A word in upper case; a string or quoted name with its escapes undone. */
   value: string;
   start: number;
@@ -31,6 +31,7 @@ const lexer = moo.compile({
   number: /\d+(?:\.\d*)?(?:[eE][+-]?\d+)?/,
   word: /[A-Za-z_][A-Za-z0-9_$]*/,
   variable: /\$[A-Za-z0-9_]+/,
+  stage: /@(?:"[^"\n]*"|[^\s,;()'"])+/,
   symbol: /->>|->|=>|::|:=|<=|>=|<>|!=|\|\||\/(?!\*)|[-+*%=<>()[\]{},.;:?@~^|&!]/,
   unreadable: moo.error,
 });

@@ -104,6 +104,7 @@ export class Parser {
   }
 
   name(): string {
+    if (this.sees("IDENTIFIER (")) return this.path().at(-1)!;
     if (!isName(this.peek())) throw this.unexpected();
     const { value } = this.next();
     if ([...value].length > MAX_NAME_LENGTH) {

@@ -1,20 +1,28 @@
+import { authorize, type Use } from "../access/requirements";
 import type { Context } from "../account";
 import { find } from "../catalog/names";
 import type { Path, Props, Value } from "../catalog/types";
 import { invalidProperty, invalidValue, invented } from "../errors";
 import { list } from "../result";
-import { type Parser, parsePath } from "./parser";
+import { literal } from "./lexer";
+import { parsePath, type Parser } from "./parser";
 
 /** The right-hand side of `NAME = value`, before anything is known about NAME. */
 export interface Raw {
-  type: "name" | "string" | "number" | "list" | "null";
+  /** `other` is a stage, or settings of its own in parentheses. */
+  type: "name" | "string" | "number" | "list" | "null" | "other";
   text: string;
   path?: Path;
   items?: Raw[];
 }
 
 export type Assignments = Map<string, Raw>;
-export type Reader = (raw: Raw, property: string, ctx: Context) => Value;
+export interface Reader {
+  (raw: Raw, property: string, ctx: Context): Value;
+  /** Values that it takes, as SQL, from which `attributesOf` picks. */
+  examples?: string[];
+}
+/** By property. One under `*` reads those that have none. */
 export type Readers = Record<string, Reader>;
 export type Clauses = Record<string, () => unknown>;
 
@@ -24,6 +32,8 @@ function parseRaw(p: Parser): Raw {
   if (type === "number" || p.sees("-")) return { type: "number", text: String(p.number()) };
   if (p.accept("NULL")) return { type: "null", text: "null" };
   if (p.accept("( )")) return { type: "list", text: "()", items: [] };
+  if (type === "stage") return { type: "other", text: p.next().value };
+  if (p.sees("(") && p.word(2) === "=") return { type: "other", text: `(${p.group()})` };
   if (p.sees("(")) return { type: "list", text: "(...)", items: p.listOf(() => parseRaw(p)) };
   const path = p.path();
   return { type: "name", text: path.join("."), path };
@@ -50,22 +60,32 @@ export function parseOptions(p: Parser, clauses: Clauses = {}): Assignments {
 export function readProps(ctx: Context, kind: string, readers: Readers, assignments: Assignments): Props {
   const props: Props = {};
   for (const [name, raw] of assignments) {
-    const reader = readers[name];
+    const reader = readers[name] ?? readers["*"];
     if (!reader) throw invalidProperty(name, kind);
     props[name] = reader(raw, name, ctx);
   }
   return props;
 }
 
-export const text: Reader = (raw, property) => {
-  if (raw.type !== "string") throw invalidValue(raw.text, property);
-  return raw.text;
-};
+export const withExamples = (examples: string[], reader: Reader): Reader =>
+  Object.assign(reader, { examples });
 
-export const boolean: Reader = (raw, property) => {
+/** Snowflake also takes a name, as in `COMMENT = "text"`. */
+export const text = withExamples(["'set by hand'"], (raw, property) => {
+  if (raw.type !== "string" && raw.type !== "name") throw invalidValue(raw.text, property);
+  return raw.text;
+});
+
+export const boolean = withExamples(["TRUE", "FALSE"], (raw, property) => {
   if (!/^(true|false)$/i.test(raw.text)) throw invalidValue(raw.text, property);
   return raw.text.toUpperCase() === "TRUE";
-};
+});
+
+/** For a setting that the mock keeps and does not understand. */
+export const asTyped: Reader = ({ text: value, items }) => items?.map((item) => item.text) ?? value;
+
+/** Only that there is one is kept. */
+export const secret: Reader = () => "********";
 
 export const json: Reader = (raw, property) => {
   try {
@@ -77,19 +97,20 @@ export const json: Reader = (raw, property) => {
 };
 
 export function integer(min = 0, max = Number.MAX_SAFE_INTEGER): Reader {
-  return (raw, property) => {
+  const examples = [7, 10, min, max].filter((it) => it >= min && it <= max).map(String);
+  return withExamples(examples, (raw, property) => {
     const value = Number(raw.text);
     if (!/^-?\d+$/.test(raw.text) || value < min || value > max) throw invalidValue(raw.text, property);
     return value;
-  };
+  });
 }
 
 export function choice(choices: string): Reader {
-  return (raw, property) => {
+  return withExamples(list(choices).map(literal), (raw, property) => {
     const value = raw.text.toUpperCase();
     if (!list(choices).includes(value)) throw invalidValue(raw.text, property);
     return value;
-  };
+  });
 }
 
 export function nullable(reader: Reader): Reader {
@@ -108,7 +129,17 @@ export function pathIn(raw: Raw, property: string): Path {
   return raw.path ?? parsePath(raw.text);
 }
 
-/** The name of an existing account-level object. */
-export function reference(kind: string): Reader {
-  return (raw, property, ctx) => find(ctx, kind, pathIn(raw, property)).name;
+/** The name of an account-level object that the role may put to this use. */
+export function reference(kind: string, use: Use): Reader {
+  return (raw, property, ctx) => authorize(ctx, use, find(ctx, kind, pathIn(raw, property))).name;
+}
+
+/** Clauses that may also be written with WITH before them. */
+export function optionalWith(clauses: Clauses): Clauses {
+  return Object.fromEntries(
+    Object.entries(clauses).flatMap(([phrase, parse]) => [
+      [phrase, parse],
+      [`WITH ${phrase}`, parse],
+    ]),
+  );
 }

@@ -2,11 +2,13 @@
 import type { Path } from "../catalog/types";
 import { list } from "../result";
 import { isName, keyword, type Token } from "./lexer";
-import type { Parser } from "./parser";
+import { parsePath, type Parser } from "./parser";
 
 export interface FromItem {
   /** Neither a path nor a query for VALUES and table functions. */
   path?: Path;
+  /** It reads the files of a stage. */
+  stage?: { path?: Path };
   query?: Query;
   alias?: string;
   columnNames?: string[];
@@ -81,7 +83,9 @@ function parseFromItem(p: Parser, select: Select): FromItem {
     do p.group();
     while (p.word(1) === "(" && p.accept(","));
   } else if (p.accept("TABLE")) p.parenthesized(() => expression(p, select, () => false));
-  else {
+  else if ((item.stage = acceptStage(p))) {
+    if (p.sees("(")) p.group();
+  } else {
     const path = p.path();
     if (p.sees("(")) p.group();
     else item.path = path;
@@ -160,4 +164,13 @@ export function parseQuery(p: Parser): Query {
   } while (p.acceptAny(SET_OPERATORS));
   if (p.sees("ORDER BY") || p.sees("LIMIT")) p.until();
   return query;
+}
+
+/** Reads `@stage/path`, with or without quotes, if it stands next. The stage of a user or table has no name. */
+export function acceptStage(p: Parser): { path?: Path } | undefined {
+  const { type, value } = p.peek();
+  if (type !== "stage" && !(type === "string" && value.startsWith("@"))) return undefined;
+  p.next();
+  const name = /^@((?:"[^"]*"|[^/])*)/.exec(value)![1]!;
+  return /[~%]/.test(name) ? {} : { path: parsePath(name, p.foldQuoted) };
 }

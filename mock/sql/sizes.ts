@@ -1,5 +1,5 @@
 import { invalidValue } from "../errors";
-import type { Reader } from "./properties";
+import { type Reader, withExamples } from "./properties";
 
 /** In ascending order, as SHOW WAREHOUSES spells them. */
 export const SIZES = [
@@ -21,9 +21,9 @@ export function sizeRank(size: unknown): number {
 }
 
 export function sizeUpTo(largest: string): Reader {
-  return ({ text }, property) => {
+  return withExamples(["SMALL"], ({ text }, property) => {
     const rank = sizeRank(text);
     if (rank < 0 || rank > sizeRank(largest)) throw invalidValue(text, property);
     return SIZES[rank]!.shown;
-  };
+  });
 }

@@ -1,3 +1,4 @@
+import { authorize, authorizeJob } from "../access/requirements";
 import type { Context } from "../account";
 import { find } from "../catalog/names";
 import type { Job } from "../catalog/types";
@@ -8,20 +9,25 @@ import { parseBody } from "../scripting/grammar";
 import type { Parser } from "../sql/parser";
 import { integer, parseOptions, type Readers, readProps, text } from "../sql/properties";
 import { JOB_READERS, jobCells, newJob, resumedJob, suspendedJob } from "./jobs";
+import { contactActions } from "./labels";
 import {
   type Actions,
   alterStatement,
   create,
   dropStatement,
+  labelClauses,
   parseCreation,
   propertyActions,
   type Statement,
   type Statements,
-  tagClause,
 } from "./objects";
 import { commonCells, describeStatement, showStatement } from "./show";
 
-const READERS: Readers = { ...JOB_READERS, RUNBOOK: text, SUSPEND_ALERT_AFTER_NUM_FAILURES: integer() };
+export const ALERT_READERS: Readers = {
+  ...JOB_READERS,
+  RUNBOOK: text,
+  SUSPEND_ALERT_AFTER_NUM_FAILURES: integer(),
+};
 const COLUMNS = `created_on, name, database_name, schema_name, owner, comment, warehouse, schedule, state, condition,
   action, owner_role_type, runbook, config, was_auto_suspended`;
 
@@ -34,22 +40,41 @@ function parseCondition(p: Parser): string {
   return p.sql.slice(from, p.peek(-1).start).trim();
 }
 
+function requireSuspended({ started, name }: Job, { quirks }: Context): void {
+  if (started && quirks.alterStartedAlert === "refused")
+    throw invented(`Unable to update alert ${name} since it is not suspended.`);
+}
+
 const createAlert: Statement = (p) => {
-  const creation = parseCreation(p, "ALERT");
-  const assignments = parseOptions(p, tagClause(p, creation.tags));
+  const creation = parseCreation(p, "ALERT", ["OR ALTER"]);
+  const assignments = parseOptions(p, labelClauses(p, creation));
   p.expect("IF");
   const condition = p.parenthesized(() => parseCondition(p));
   p.expect("THEN");
   const body = parseBody(p);
-  return (ctx) =>
-    create(ctx, creation, (base) =>
-      newJob(base, { props: readProps(ctx, "ALERT", READERS, assignments), body, condition }),
+  return (ctx) => {
+    const define = (alert: Job): Job => {
+      Object.assign(alert, { props: readProps(ctx, "ALERT", ALERT_READERS, assignments), body, condition });
+      authorizeJob(ctx, alert, "create");
+      return alert;
+    };
+    return create<Job>(
+      ctx,
+      creation,
+      (base) => define(newJob(base)),
+      (draft) => {
+        requireSuspended(draft, ctx);
+        if (assignments.has("SCHEDULE") !== "SCHEDULE" in draft.props)
+          throw invented("An alert cannot gain or lose its schedule.");
+        define(draft);
+      },
     );
+  };
 };
 
 const actions: Actions<Job> = {
   ...propertyActions<Job>({
-    readers: READERS,
+    readers: ALERT_READERS,
     set({ id }, { catalog }, given) {
       if (given.SCHEDULE && !catalog.get(id)!.props.SCHEDULE)
         throw invented("An alert on new data cannot be given a schedule.");
@@ -58,7 +83,11 @@ const actions: Actions<Job> = {
       if (name === "SCHEDULE") throw invalidProperty(name, "ALERT");
     },
   }),
-  RESUME: () => (alert, ctx) => Object.assign(alert, resumedJob(ctx, alert)),
+  ...contactActions,
+  RESUME: () => (alert, ctx) => {
+    authorizeJob(ctx, alert, "run");
+    Object.assign(alert, resumedJob(ctx, alert));
+  },
   SUSPEND: () => (alert, ctx) => Object.assign(alert, suspendedJob(ctx, alert, "USER_SUSPENDED")),
   "MODIFY CONDITION": (p) => {
     const condition = parseCondition(p);
@@ -78,17 +107,16 @@ function row(alert: Job, ctx: Context): Partial<Row> {
 export const alerts: Statements = {
   "CREATE ALERT": createAlert,
   "ALTER ALERT": alterStatement("ALERT", actions, {
-    before({ started, name }, { quirks }, action) {
-      if (started && quirks.alterStartedAlert === "refused" && action !== "RESUME" && action !== "SUSPEND") {
-        throw invented(`Unable to update alert ${name} since it is not suspended.`);
-      }
+    before(alert, ctx, action) {
+      if (action !== "RESUME" && action !== "SUSPEND") requireSuspended(alert, ctx);
     },
   }),
   "DROP ALERT": dropStatement("ALERT"),
   "EXECUTE ALERT": (p) => {
     const path = p.path();
     return async (ctx) => {
-      const alert = find<Job>(ctx, "ALERT", path);
+      const alert = authorize(ctx, "run a task or alert", find<Job>(ctx, "ALERT", path));
+      authorizeJob(ctx, alert, "run");
       await runAlert(ctx, alert, ctx.account.now());
       return status(`Alert ${alert.name} is scheduled to run immediately.`);
     };

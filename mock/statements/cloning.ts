@@ -1,8 +1,10 @@
 // What a clone of a database or schema holds.
+import { seesWithContainers } from "../access/rights";
+import { mappedGrantee } from "../access/roles";
 import type { Context } from "../account";
 import { isRelation } from "../catalog/kinds";
 import { sourcesOf } from "../catalog/names";
-import type { Container, Entity, Job, Path, Relation } from "../catalog/types";
+import type { Container, Entity, Job, Path, Relation, Stream } from "../catalog/types";
 import { SqlError } from "../errors";
 import type { Parser } from "../sql/parser";
 import { LIFECYCLE } from "./policy-uses";
@@ -38,6 +40,18 @@ function detachRelation(copy: Relation, mapped: Mapping): void {
   for (const { references } of copy.constraints) if (references) references.table = mapped(references.table);
 }
 
+function detachReferences(copy: Entity, mapped: Mapping): void {
+  const { grants, futureGrants = [], inheritedGrants = [], contacts = {}, props } = copy as Container;
+  copy.owner = mappedGrantee(copy.owner, mapped);
+  for (const grant of [...grants, ...futureGrants, ...inheritedGrants])
+    grant.grantee = mappedGrantee(grant.grantee, mapped);
+  for (const [purpose, id] of Object.entries(contacts)) contacts[purpose] = mapped(id);
+  props.MASKING_POLICIES &&= (props.MASKING_POLICIES as string[]).map((id) => String(mapped(Number(id))));
+  if (copy.kind !== "STREAM") return;
+  const stream = copy as Stream;
+  Object.assign(stream, { source: mapped(stream.source), bases: stream.bases.map(mapped) });
+}
+
 function detachJob(copy: Job, mapped: Mapping): void {
   Object.assign(copy, { started: false, failures: 0, resumedOn: undefined, after: copy.after.map(mapped) });
   copy.finalizes &&= mapped(copy.finalizes);
@@ -52,15 +66,16 @@ function settle(ctx: Context, copy: Relation, isCopy: (relation: Relation) => bo
 
 /** The objects that a clone takes, parents first. It is called before anything changes, since it may refuse. */
 export function clonedObjects(
-  { catalog }: Context,
+  ctx: Context,
   source: Container,
   { ignoreHybridTables }: CloneClause,
 ): Entity[] {
-  const below = (parent: Entity): Entity[] =>
-    catalog.children(parent.id).flatMap((child) => [child, ...below(child)]);
-  const objects = below(source).filter(
-    (it) => !(isRelation(it) && it.interactive) && !(ignoreHybridTables && it.kind === "HYBRID TABLE"),
-  );
+  const objects = ctx.catalog
+    .descendants(source)
+    .filter((it) => it.kind !== "EXTERNAL TABLE" && it.session === undefined && seesWithContainers(ctx, it))
+    .filter(
+      (it) => !(isRelation(it) && it.interactive) && !(ignoreHybridTables && it.kind === "HYBRID TABLE"),
+    );
   if (source.kind === "SCHEMA" && objects.some(({ kind }) => kind === "HYBRID TABLE")) {
     throw new SqlError("391411", "0A000", "This feature is not supported for hybrid tables: 'CLONE'.");
   }
@@ -84,6 +99,7 @@ export async function fillClone(
   clone.tags = mappedTags({ ...source.tags, ...clone.tags }, mapped);
   for (const [at, copy] of copies.entries()) {
     Object.assign(copy, { parent: mapped(copy.parent), tags: mappedTags(copy.tags, mapped) });
+    detachReferences(copy, mapped);
     if (copy.kind === "TASK" || copy.kind === "ALERT") detachJob(copy as Job, mapped);
     if (isRelation(copy)) {
       detachRelation(copy, mapped);

@@ -6,8 +6,9 @@ import { list } from "../result";
 import { acceptType, parseType, withDefaultLength } from "../sql/data-types";
 import { keyword, quoteName } from "../sql/lexer";
 import type { Parser } from "../sql/parser";
+import { optionalWith } from "../sql/properties";
 import { acceptConstraint, type ConstraintClause } from "./constraints";
-import { optionalWith, resolveTags, tagClause, type TagValue } from "./objects";
+import { resolveTags, tagClause, type TagValue } from "./labels";
 import { effective } from "./parameters";
 import { attachPolicy, parsePolicyClause, type PolicyClause } from "./policy-uses";
 
@@ -21,7 +22,7 @@ export interface ColumnClause {
 const AFTER_DEFAULT = new Set([
   ",",
   ...list(
-    "NOT, COMMENT, COLLATE, WITH, MASKING, PROJECTION, TAG, CONSTRAINT, PRIMARY, UNIQUE, REFERENCES, CHECK",
+    "NOT, COMMENT, COLLATE, WITH, MASKING, PROJECTION, TAG, CONSTRAINT, PRIMARY, UNIQUE, REFERENCES, CHECK, FOREIGN, AUTOINCREMENT, IDENTITY",
   ),
 ]);
 
@@ -37,8 +38,8 @@ export function duplicateColumn(name: string): Error {
 
 function parseIdentity(p: Parser): string {
   let [start, step] = p.sees("(") ? p.listOf(() => p.number()) : [1, 1];
-  if (p.acceptAny(["START", "START WITH"])) start = p.number();
-  if (p.acceptAny(["INCREMENT", "INCREMENT BY"])) step = p.number();
+  if (p.acceptAny(["START", "START WITH", "START =", "START WITH ="])) start = p.number();
+  if (p.acceptAny(["INCREMENT", "INCREMENT BY", "INCREMENT =", "INCREMENT BY ="])) step = p.number();
   return `IDENTITY START ${start} INCREMENT ${step} ${p.acceptAny(["ORDER", "NOORDER"]) ?? "NOORDER"}`;
 }
 
@@ -53,14 +54,20 @@ function parseDefault(p: Parser): string {
     .join("");
 }
 
+export function plainColumn(name: string, type?: string): ColumnClause {
+  return { column: { name, type, nullable: true }, tags: [], policies: [], constraints: [] };
+}
+
 export function parseColumn(p: Parser, needsType: boolean): ColumnClause {
   const name = p.name();
-  const column: ColumnClause["column"] = {
-    name,
-    type: needsType ? parseType(p) : acceptType(p),
-    nullable: true,
+  const clause = plainColumn(name, needsType ? parseType(p) : acceptType(p));
+  const { column } = clause;
+  const virtual = (): void => {
+    column.expression = p
+      .text(p.until((word) => word === "VIRTUAL" || AFTER_DEFAULT.has(word)))
+      .replace(/^\((.*)\)$/s, "$1");
+    p.accept("VIRTUAL");
   };
-  const clause: ColumnClause = { column, tags: [], policies: [], constraints: [] };
   const policy = (kind: string) => () => clause.policies.push(parsePolicyClause(p, kind, name));
   const options: Record<string, () => unknown> = {
     "NOT NULL": () => (column.nullable = false),
@@ -68,6 +75,8 @@ export function parseColumn(p: Parser, needsType: boolean): ColumnClause {
     DEFAULT: () => (column.default = parseDefault(p)),
     AUTOINCREMENT: () => (column.identity = parseIdentity(p)),
     IDENTITY: () => (column.identity = parseIdentity(p)),
+    AS: virtual,
+    "GENERATED ALWAYS AS": virtual,
     COLLATE: () => (column.collation = p.string().toLowerCase()),
     COMMENT: () => (column.comment = p.string()),
     ...optionalWith({

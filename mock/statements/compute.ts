@@ -1,3 +1,4 @@
+import { may } from "../access/requirements";
 import type { Context } from "../account";
 import { ACCOUNT_ID } from "../catalog/catalog";
 import type { Relation, Warehouse } from "../catalog/types";
@@ -15,6 +16,7 @@ export function resumed({ account }: Context): Partial<Warehouse> {
 }
 
 export function wake(ctx: Context, warehouse: Warehouse): void {
+  if (warehouse.disabled) throw invented(`Warehouse '${warehouse.name}' is disabled.`, "000606", "57P03");
   if (warehouse.running) return;
   if (!warehouse.props.AUTO_RESUME) {
     throw invented(
@@ -39,7 +41,7 @@ export function currentWarehouse(ctx: Context): Warehouse | undefined {
 export function useCompute(ctx: Context, standardOnly?: string): void {
   if (ctx.session.serverless) return;
   const warehouse = currentWarehouse(ctx);
-  if (!warehouse) {
+  if (!warehouse || !may(ctx, "run on a warehouse", warehouse)) {
     throw new SqlError(
       "000606",
       "57P03",

@@ -1,4 +1,5 @@
 // Constraints, and the indexes that enforce them on a hybrid table.
+import { authorize } from "../access/requirements";
 import { type Context, underWay } from "../account";
 import { find } from "../catalog/names";
 import type { Constraint, Index, Path, Relation } from "../catalog/types";
@@ -18,10 +19,22 @@ export type IndexClause = Pick<Index, "name" | "columns" | "include">;
 
 const RULES = list("RESTRICT, NO ACTION, CASCADE, SET NULL, SET DEFAULT");
 const PROPERTIES = list(
-  "ENFORCED, NOT ENFORCED, RELY, NORELY, VALIDATE, NOVALIDATE, ENABLE, DISABLE, NOT DEFERRABLE",
+  "ENFORCED, NOT ENFORCED, RELY, NORELY, VALIDATE, NOVALIDATE, ENABLE, DISABLE, DEFERRABLE, NOT DEFERRABLE, INITIALLY DEFERRED, INITIALLY IMMEDIATE, MATCH FULL, MATCH SIMPLE, MATCH PARTIAL",
 );
 
 export const isHybrid = (relation: Relation): boolean => relation.kind === "HYBRID TABLE";
+
+export const isReshapable = ({ kind }: Relation): boolean => /^(HYBRID |ICEBERG )?TABLE$/.test(kind);
+
+function parseProperties(p: Parser): Pick<ConstraintClause, "rely" | "notEnforced"> {
+  const given: string[] = [];
+  for (let property; (property = p.acceptAny(PROPERTIES));) given.push(property);
+  const rely = given.findLast((it) => it.endsWith("RELY"));
+  return {
+    notEnforced: given.includes("NOT ENFORCED"),
+    rely: rely === undefined ? undefined : rely === "RELY",
+  };
+}
 
 /** Reads a constraint if one stands next: that of `column`, or else one that lists its columns. */
 export function acceptConstraint(p: Parser, column?: string): ConstraintClause | undefined {
@@ -42,13 +55,15 @@ export function acceptConstraint(p: Parser, column?: string): ConstraintClause |
       onDelete: "NO ACTION",
       onUpdate: "NO ACTION",
     };
+    p.acceptAny(PROPERTIES.filter((it) => it.startsWith("MATCH")));
     for (let event; (event = p.acceptAny(["ON DELETE", "ON UPDATE"]));) {
       references[event === "ON DELETE" ? "onDelete" : "onUpdate"] = p.oneOf(RULES);
     }
     clause.references = references;
   }
-  for (let property; (property = p.acceptAny(PROPERTIES));)
-    clause.notEnforced ||= property === "NOT ENFORCED";
+  Object.assign(clause, parseProperties(p));
+  // After an inline constraint, a comment is the column's.
+  if (column === undefined && p.peek(1).type === "string" && p.accept("COMMENT")) clause.comment = p.string();
   return clause;
 }
 
@@ -104,7 +119,9 @@ function resolveReference(
   const { path, onDelete, onUpdate } = references;
   const own = ctx.catalog.pathOf(table);
   const full = [...own.slice(0, 3 - path.length), ...path];
-  const target = full.every((part, at) => part === own[at]) ? table : find<Relation>(ctx, "TABLE", full);
+  const target = full.every((part, at) => part === own[at])
+    ? table
+    : authorize(ctx, "refer to a key", find<Relation>(ctx, "TABLE", full));
   const keys = target.constraints.filter(({ type }) => type === "PRIMARY KEY" || type === "UNIQUE");
   const key = keys.find((it) =>
     references.columns ? it.columns.join("\0") === references.columns.join("\0") : it.type === "PRIMARY KEY",
@@ -126,7 +143,7 @@ function indexName(table: Relation, { name, type, columns }: ConstraintClause): 
 }
 
 export function addConstraint(ctx: Context, table: Relation, clause: ConstraintClause): Index | undefined {
-  const { type, columns, check } = clause;
+  const { type, columns, check, rely, comment } = clause;
   if (clause.notEnforced && isHybrid(table)) {
     if (type === "CHECK") return undefined;
     throw invented("The keys of a hybrid table are always enforced.");
@@ -139,7 +156,15 @@ export function addConstraint(ctx: Context, table: Relation, clause: ConstraintC
       throw invented(`Table '${table.name}' already has a primary key.`);
     for (const column of table.columns) column.nullable &&= !columns.includes(column.name);
   }
-  table.constraints.push({ name, type, columns, check, references: resolveReference(ctx, table, clause) });
+  table.constraints.push({
+    name,
+    type,
+    columns,
+    check,
+    rely,
+    comment,
+    references: resolveReference(ctx, table, clause),
+  });
   if (!isHybrid(table) || type === "CHECK") return undefined;
   const index = { name: indexName(table, clause), columns: [...columns], include: [] };
   return addIndex(ctx, table, index, { unique: type !== "FOREIGN KEY", constraint: name });
@@ -150,9 +175,23 @@ export function referencing({ catalog }: Context, table: Relation): Relation[] {
   return catalog.referring<Relation>(`id:${table.id}`).filter(({ id }) => id !== table.id);
 }
 
-function dropConstraint(ctx: Context, table: Relation, matches: (constraint: Constraint) => boolean): void {
+type Matcher = (constraint: Constraint) => boolean;
+
+/** A constraint by its name, or else by its type and columns. */
+function parseMatcher(p: Parser, type?: Constraint["type"]): Matcher {
+  const name = type ? undefined : p.name();
+  const columns = type && (type !== "PRIMARY KEY" || p.sees("(")) ? p.names().join() : undefined;
+  return (it) =>
+    it.name === name || (it.type === type && (columns ?? it.columns.join()) === it.columns.join());
+}
+
+function matching(table: Relation, matches: Matcher): Constraint {
   const constraint = table.constraints.find(matches);
   if (!constraint) throw invented(`Table '${table.name}' has no such constraint.`, "002003", "02000");
+  return constraint;
+}
+
+function dropConstraint(ctx: Context, table: Relation, constraint: Constraint): void {
   if (isHybrid(table) && constraint.type === "PRIMARY KEY")
     throw invented("The primary key of a hybrid table cannot be dropped.");
   const needed = ({ references }: Constraint): boolean =>
@@ -190,20 +229,32 @@ const add: Actions<Relation>[string] = (p) => {
 
 function drop(type?: Constraint["type"]): Actions<Relation>[string] {
   return (p) => {
-    const name = type ? undefined : p.name();
-    const columns = type && type !== "PRIMARY KEY" ? p.names().join() : undefined;
+    const matches = parseMatcher(p, type);
     p.acceptAny(["CASCADE", "RESTRICT"]);
-    return (table, ctx) =>
-      dropConstraint(
-        ctx,
-        table,
-        (it) =>
-          it.name === name || (it.type === type && (columns ?? it.columns.join()) === it.columns.join()),
-      );
+    return (table, ctx) => dropConstraint(ctx, table, matching(table, matches));
   };
 }
 
+function modify(type?: Constraint["type"]): Actions<Relation>[string] {
+  return (p) => {
+    const matches = parseMatcher(p, type);
+    const { rely } = parseProperties(p);
+    return (table) => {
+      const constraint = matching(table, matches);
+      constraint.rely = rely ?? constraint.rely;
+    };
+  };
+}
+
+const modifyActions = ["ALTER", "MODIFY"].flatMap((verb) => [
+  [`${verb} CONSTRAINT`, modify()] as const,
+  ...(["PRIMARY KEY", "UNIQUE", "FOREIGN KEY"] as const).map(
+    (type) => [`${verb} ${type}`, modify(type)] as const,
+  ),
+]);
+
 export const constraintActions: Actions<Relation> = {
+  ...Object.fromEntries(modifyActions),
   "ADD CONSTRAINT": add,
   "ADD PRIMARY": add,
   "ADD UNIQUE": add,

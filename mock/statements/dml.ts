@@ -1,4 +1,5 @@
 // Finds what a write touches and checks that it may; the row store does the rest.
+import { authorize, type Use } from "../access/requirements";
 import type { Context } from "../account";
 import { find, lookUp } from "../catalog/names";
 import type { Path, Relation } from "../catalog/types";
@@ -6,16 +7,20 @@ import { compilation, invented } from "../errors";
 import { status } from "../result";
 import type { Write } from "../rows/store";
 import { analyse } from "../sql/analysis";
+import { keyword } from "../sql/lexer";
 import type { Parser } from "../sql/parser";
 import { emptySelect, parseFrom, parseQuery, type Query, subqueriesIn } from "../sql/query";
 import { columnNamed } from "./columns";
 import { useCompute } from "./compute";
 import type { Statement, Statements } from "./objects";
 
-function target(ctx: Context, path: Path, verb: Write["verb"]): Relation {
+/** `uses` are what the statement does to rows, where its verb does not say so. */
+export function writableTable(ctx: Context, path: Path, verb: Write["verb"], uses = [verb as Use]): Relation {
   const table = find<Relation>(ctx, "OBJECT", path);
+  for (const use of uses) authorize(ctx, use, table);
+  if (table.kind === "EVENT TABLE" && (verb === "DELETE" || verb === "TRUNCATE")) return table;
   const reloads = verb === "INSERT OVERWRITE" && table.kind === "INTERACTIVE TABLE" && !table.refresh;
-  if (table.kind === "TABLE" || table.kind === "HYBRID TABLE" || reloads) return table;
+  if (/^(HYBRID |ICEBERG )?TABLE$/.test(table.kind) || reloads) return table;
   throw invented(`${verb} is not allowed on ${table.kind.toLowerCase()} '${table.name}'.`);
 }
 
@@ -27,7 +32,7 @@ function insert(verb: "INSERT" | "INSERT OVERWRITE"): Statement {
     const query = widths ? undefined : parseQuery(p);
     const sql = p.textSince(0);
     return (ctx) => {
-      const table = target(ctx, path, verb);
+      const table = writableTable(ctx, path, verb, verb === "INSERT" ? [verb] : ["INSERT", "DELETE"]);
       const analysis = query && analyse(ctx, query);
       const expected = names?.map((name) => columnNamed(table, name)).length ?? table.columns.length;
       const wrong = (widths ?? [analysis!.columns.length]).find((width) => width !== expected);
@@ -40,7 +45,15 @@ function insert(verb: "INSERT" | "INSERT OVERWRITE"): Statement {
       }
       useCompute(ctx, table.interactive ? verb : undefined);
       const sources = analysis?.sources.map(({ relation }) => relation) ?? [];
-      return ctx.rows.write(ctx, { verb, sql, table, sources, values: widths?.length, filtered: false });
+      return ctx.rows.write(ctx, {
+        verb,
+        sql,
+        table,
+        sources,
+        values: widths?.length,
+        readsStage: analysis?.readsStage,
+        filtered: false,
+      });
     };
   };
 }
@@ -67,8 +80,12 @@ function change(verb: "UPDATE" | "DELETE" | "MERGE"): Statement {
     const path = p.path();
     const { query, filtered } = parseReads(p, verb);
     const sql = p.textSince(0);
+    const branches = p.tokens.filter(
+      (token, at) => keyword(p.tokens[at - 1]) === "THEN" && /^(INSERT|UPDATE|DELETE)$/.test(keyword(token)),
+    );
+    const uses = verb === "MERGE" ? branches.map(({ value }) => value as Use) : [verb];
     return (ctx) => {
-      const table = target(ctx, path, verb);
+      const table = writableTable(ctx, path, verb, uses);
       const sources = analyse(ctx, query).sources.map(({ relation }) => relation);
       useCompute(ctx);
       return ctx.rows.write(ctx, { verb, sql, table, sources, filtered });
@@ -92,7 +109,7 @@ export const dml: Statements = {
       return ctx.rows.write(ctx, {
         verb: "TRUNCATE",
         sql,
-        table: target(ctx, path, "TRUNCATE"),
+        table: writableTable(ctx, path, "TRUNCATE"),
         sources: [],
         filtered: false,
       });

@@ -1,52 +1,36 @@
-// Dynamic tables and interactive tables. An interactive table with a lag is a dynamic table underneath.
+// Creating dynamic tables and interactive tables. An interactive table with a lag is a dynamic table underneath.
+import { authorize, authorizeImpersonation } from "../access/requirements";
 import type { Context } from "../account";
-import type { Props, Refresh, Relation } from "../catalog/types";
-import { compilation, invalidProperty, invalidValue, invented, uncoded } from "../errors";
+import { complete, find, fullName, sourcesOf } from "../catalog/names";
+import type { Path, Props, Refresh, Relation } from "../catalog/types";
+import { compilation, invalidIdentifier, invalidProperty, invalidValue, invented, uncoded } from "../errors";
+import { plainColumns } from "../sql/expression-shape";
 import { formatLag, lag } from "../sql/lag";
-import { keyword, literal, quoteName, tokenize } from "../sql/lexer";
-import { boolean, choice, type Readers, reference, text } from "../sql/properties";
-import { modifyColumnActions } from "./column-changes";
+import { keyword, literal, qualified, quoteName, tokenize } from "../sql/lexer";
+import { asTyped, boolean, choice, type Readers, reference, text } from "../sql/properties";
 import { currentWarehouse, refuseInteractive, useCompute, wake, warehouseNamed } from "./compute";
-import { checkRetention } from "./containers";
-import {
-  type Actions,
-  alterStatement,
-  type Change,
-  dropStatement,
-  propertyActions,
-  type Statement,
-  type Statements,
-} from "./objects";
-import {
-  baseTables,
-  checkLag,
-  refreshSources,
-  refreshTable,
-  refreshWarehouse,
-  resumeTable,
-  suspendTable,
-} from "./pipelines";
-import { policyActions } from "./policy-uses";
-import {
-  clusteringActions,
-  createRelation,
-  type Definition,
-  parseDefinition,
-  renameRelation,
-} from "./relations";
-import { searchActions } from "./search-optimization";
-import { STORAGE_READERS, swapRelations } from "./tables";
+import { type Definition, parseDefinition } from "./definitions";
+import type { Statement, Statements } from "./objects";
+import { baseTables, checkLag, refreshSources, refreshWarehouse } from "./pipelines";
+import { redefineColumns } from "./redefinitions";
+import { createRelation } from "./relations";
+import { prepareChangeTracking } from "./streams";
+import { STORAGE_READERS } from "./tables";
 
-const REFRESH_READERS: Readers = {
+export const REFRESH_READERS: Readers = {
   TARGET_LAG: lag,
-  WAREHOUSE: reference("WAREHOUSE"),
-  INITIALIZATION_WAREHOUSE: reference("WAREHOUSE"),
+  WAREHOUSE: reference("WAREHOUSE", "run on a warehouse"),
+  INITIALIZATION_WAREHOUSE: reference("WAREHOUSE", "run on a warehouse"),
 };
-const DYNAMIC_READERS: Readers = {
+export const DYNAMIC_READERS: Readers = {
   ...STORAGE_READERS,
   ...REFRESH_READERS,
   SCHEDULER: choice("ENABLE, DISABLE"),
   ROW_TIMESTAMP: boolean,
+};
+export const DYNAMIC_CREATION_READERS: Readers = {
+  REFRESH_MODE: choice("AUTO, FULL, INCREMENTAL, ADAPTIVE"),
+  INITIALIZE: choice("ON_CREATE, ON_SCHEDULE"),
 };
 const NON_DETERMINISTIC = /^(RANDOM|UUID_STRING|SEQ[1248]|UNIFORM)$/;
 
@@ -58,6 +42,7 @@ export function refreshText({ refresh, props, clusterBy, query }: Relation): str
     props.TARGET_LAG ? `lag = '${formatLag(props.TARGET_LAG)}'` : "scheduler = 'DISABLE'",
     `refresh_mode = '${props.REFRESH_MODE ?? "AUTO"}' initialize = '${props.INITIALIZE ?? "ON_CREATE"}'`,
     `warehouse = ${quoteName(String(props.WAREHOUSE))}`,
+    refresh!.requiresUser && "require user",
     props.COMMENT && `comment = ${literal(props.COMMENT)}`,
     `AS ${query}`,
   ]
@@ -83,7 +68,7 @@ function resolveMode(ctx: Context, table: Relation, bases: Relation[]): Pick<Ref
   return { mode: asked };
 }
 
-function checkSchedule(ctx: Context, table: Relation, given: Props): void {
+export function checkSchedule(ctx: Context, table: Relation, given: Props): void {
   if (table.props.SCHEDULER === "DISABLE" && given.TARGET_LAG) {
     throw compilation(
       "001425",
@@ -103,12 +88,16 @@ function checkSchedule(ctx: Context, table: Relation, given: Props): void {
   if (given.TARGET_LAG) checkLag(ctx, table);
 }
 
-/** Makes a table one that refreshes. Returns whether it is loaded now. */
-async function startRefreshing(
-  ctx: Context,
-  table: Relation,
-  { head, frozenWhere }: Definition,
-): Promise<boolean> {
+export function checkFrozenRegion({ columns, openColumns, refresh }: Relation): void {
+  const tokens = tokenize(refresh?.frozenWhere ?? "");
+  if (tokens.some((token) => keyword(token) === "SELECT"))
+    throw invented("A frozen region cannot have a subquery.");
+  const unknown = plainColumns(tokens).find((name) => !columns.some((it) => it.name === name));
+  if (unknown !== undefined && !openColumns) throw invalidIdentifier(quoteName(unknown));
+}
+
+/** Checks how a table is to refresh, and sets that. Returns what it reads. */
+function configureRefresh(ctx: Context, table: Relation, { head, refresh: clauses }: Definition): Relation[] {
   const { props } = table;
   if (!props.WAREHOUSE) throw invented("Missing option(s): WAREHOUSE.", "002029", "42601");
   for (const name of [props.WAREHOUSE, props.INITIALIZATION_WAREHOUSE])
@@ -121,37 +110,117 @@ async function startRefreshing(
   if (refused)
     throw invented(`A table that refreshes cannot read ${refused.kind.toLowerCase()} '${refused.name}'.`);
   checkSchedule(ctx, table, { ...props });
+  if (clauses.executeAs !== undefined) authorizeImpersonation(ctx, clauses.executeAs);
+  if (clauses.requiresUser && props.INITIALIZE !== "ON_SCHEDULE")
+    throw invented("REQUIRE USER needs INITIALIZE = ON_SCHEDULE.");
+  const { suspended, lastSuspendedOn, dataTimestamp, backfillFrom, failures = 0 } = table.refresh ?? {};
   table.refresh = {
+    suspended,
+    lastSuspendedOn,
+    dataTimestamp,
+    backfillFrom,
+    failures,
     ...resolveMode(ctx, table, bases),
-    failures: 0,
-    frozenWhere,
+    ...clauses,
     head: table.interactive ? head.replace(/interactive\s+table/i, "dynamic table") : head,
   };
+  checkFrozenRegion(table);
   table.text = refreshText(table);
-  const loads = props.INITIALIZE !== "ON_SCHEDULE";
+  return table.refresh.mode === "FULL" ? [] : bases;
+}
+
+/** The frozen rows come from another table, and its policies and tags with them. */
+async function backfill(ctx: Context, table: Relation, path: Path): Promise<void> {
+  const source = authorize(ctx, "read rows", find<Relation>(ctx, "TABLE", path));
+  const shape = ({ columns, clusterBy }: Relation): string =>
+    JSON.stringify([columns.map(({ name }) => name), String(clusterBy).toUpperCase()]);
+  if (!table.refresh!.frozenWhere) throw invented("BACKFILL FROM needs a frozen region.");
+  if (!/^(DYNAMIC )?TABLE$/.test(source.kind) || shape(source) !== shape(table))
+    throw invented(
+      "BACKFILL FROM needs a standard or dynamic table with the same columns and clustering key.",
+    );
+  if (table.policies.length + Object.keys(table.tags).length > 0)
+    throw invented("With BACKFILL FROM, policies and tags come from that table.");
+  const { policies, tags, columns } = structuredClone(source);
+  Object.assign(table, { policies, tags });
+  for (const [at, column] of table.columns.entries()) column.tags = columns[at]!.tags;
+  table.refresh!.backfillFrom = fullName(ctx, source);
+  await ctx.rows.cloned(ctx, table, source);
+}
+
+/** Makes a table one that refreshes. Returns whether it is loaded now. */
+async function startRefreshing(ctx: Context, table: Relation, definition: Definition): Promise<boolean> {
+  const trackChanges = prepareChangeTracking(ctx, configureRefresh(ctx, table, definition));
+  const loads = table.props.INITIALIZE !== "ON_SCHEDULE";
   if (loads) {
+    for (const source of sourcesOf(ctx, table))
+      if (source.refresh) authorize(ctx, "refresh a source", source);
     await refreshSources(ctx, table);
     wake(ctx, refreshWarehouse(ctx, table));
-    table.refresh.dataTimestamp = ctx.account.now();
+    table.refresh!.dataTimestamp = ctx.account.now();
   }
-  if (table.refresh.mode !== "FULL") for (const base of bases) base.props.CHANGE_TRACKING = true;
+  if (definition.backfillFrom) await backfill(ctx, table, definition.backfillFrom);
+  trackChanges();
   return loads;
 }
 
-const createDynamicTable: Statement = (p) => {
-  const definition = parseDefinition(p, "DYNAMIC TABLE", ["TRANSIENT"]);
-  const readers = {
-    ...DYNAMIC_READERS,
-    REFRESH_MODE: choice("AUTO, FULL, INCREMENTAL, ADAPTIVE"),
-    INITIALIZE: choice("ON_CREATE, ON_SCHEDULE"),
+/** A clone starts suspended. */
+function copyRefresh(
+  table: Relation,
+  { query, sources, refresh }: Relation,
+  definition: Definition,
+): boolean {
+  Object.assign(table, {
+    query,
+    sources,
+    refresh: { ...refresh!, ...definition.refresh, head: definition.head, suspended: "USER" },
+  });
+  table.text = refreshText(table);
+  return false;
+}
+
+/** It starts no refresh, so a new column is NULL until the next one. */
+async function redefine(
+  ctx: Context,
+  draft: Relation,
+  wanted: Relation,
+  definition: Definition,
+): Promise<void> {
+  const old = ctx.catalog.get<Relation>(draft.id)!;
+  const backfillFrom = definition.backfillFrom && qualified(complete(ctx, "TABLE", definition.backfillFrom));
+  if (backfillFrom !== old.refresh!.backfillFrom && backfillFrom)
+    throw invented("CREATE OR ALTER cannot change BACKFILL FROM.");
+  if (Boolean(wanted.iceberg) !== Boolean(old.iceberg))
+    throw invented("CREATE OR ALTER cannot change a table's format.");
+  if (old.props.INITIALIZE) draft.props.INITIALIZE = old.props.INITIALIZE;
+  else delete draft.props.INITIALIZE;
+  const changes = redefineColumns(draft, wanted, ({ name, type, collation }, other) => {
+    if (type !== other.type || collation !== other.collation)
+      throw invented(`CREATE OR ALTER cannot change the type or collation of column '${name}'.`);
+  });
+  Object.assign(draft, { query: wanted.query, sources: wanted.sources, openColumns: wanted.openColumns });
+  prepareChangeTracking(ctx, configureRefresh(ctx, draft, definition))();
+  for (const change of changes) await ctx.rows.altered(ctx, draft, change);
+}
+
+function createDynamicTable(iceberg: boolean): Statement {
+  const readers = { ...DYNAMIC_READERS, ...DYNAMIC_CREATION_READERS, ...(iceberg && { "*": asTyped }) };
+  return (p) => {
+    const definition = parseDefinition(p, "DYNAMIC TABLE", ["TRANSIENT", "OR ALTER"]);
+    if (definition.copies.size > 0 && !definition.creation.orReplace && !definition.model)
+      throw invented("Copying comments or tags needs OR REPLACE.");
+    return (ctx) =>
+      createRelation(ctx, definition, {
+        readers,
+        keepsQuery: true,
+        finish(table, _query, _old, model) {
+          table.iceberg = iceberg;
+          return model ? copyRefresh(table, model, definition) : startRefreshing(ctx, table, definition);
+        },
+        redefine: (draft, wanted) => redefine(ctx, draft, { ...wanted, iceberg }, definition),
+      });
   };
-  return (ctx) =>
-    createRelation(ctx, definition, {
-      readers,
-      keepsQuery: true,
-      finish: (table) => startRefreshing(ctx, table, definition),
-    });
-};
+}
 
 const createInteractiveTable: Statement = (p) => {
   const definition = parseDefinition(p, "INTERACTIVE TABLE");
@@ -179,67 +248,8 @@ const createInteractiveTable: Statement = (p) => {
   };
 };
 
-function whenRefreshing(change: Change<Relation>): () => Change<Relation> {
-  return () => (table, ctx) => {
-    if (!table.refresh) throw invented(`Interactive table '${table.name}' has no TARGET_LAG.`);
-    return change(table, ctx);
-  };
-}
-
-function refreshActions(readers: Readers): Actions<Relation> {
-  const refresh = whenRefreshing((table, ctx) => {
-    if (ctx.session.inTransaction) throw invented("A refresh cannot run inside a transaction.", "002743");
-    return refreshTable(ctx, table);
-  });
-  return {
-    ...propertyActions<Relation>({
-      readers: (table) => (table.refresh ? readers : {}),
-      label: (table) => (table.refresh ? table.kind : "TABLE"),
-      set(table, ctx, given) {
-        if (given.TARGET_LAG && !given.SCHEDULER && table.props.SCHEDULER && ctx.quirks.lagEnablesScheduler)
-          table.props.SCHEDULER = "ENABLE";
-        checkSchedule(ctx, table, given);
-      },
-      unset(_table, _ctx, name) {
-        if (["TARGET_LAG", "WAREHOUSE", "SCHEDULER"].includes(name)) throw invalidValue("null", name);
-      },
-    }),
-    SUSPEND: whenRefreshing((table, ctx) => suspendTable(ctx, table, "USER")),
-    RESUME: whenRefreshing((table, ctx) => resumeTable(ctx, table)),
-    REFRESH: refresh,
-    "REFRESH COPY SESSION": refresh,
-  };
-}
-
-const freeze: Actions<Relation>[string] = (p) => {
-  const predicate = p.group();
-  return ({ refresh }) => (refresh!.frozenWhere = predicate);
-};
-const thaw =
-  (): Change<Relation> =>
-  ({ refresh }) =>
-    (refresh!.frozenWhere = undefined);
-
 export const dynamicTables: Statements = {
-  "CREATE DYNAMIC TABLE": createDynamicTable,
+  "CREATE DYNAMIC TABLE": createDynamicTable(false),
+  "CREATE DYNAMIC ICEBERG TABLE": createDynamicTable(true),
   "CREATE INTERACTIVE TABLE": createInteractiveTable,
-  "ALTER DYNAMIC TABLE": alterStatement<Relation>(
-    "DYNAMIC TABLE",
-    {
-      ...refreshActions(DYNAMIC_READERS),
-      ...renameRelation,
-      ...swapRelations,
-      ...clusteringActions,
-      ...modifyColumnActions,
-      ...policyActions,
-      ...searchActions,
-      "SET FROZEN WHERE": freeze,
-      "SET IMMUTABLE WHERE": freeze,
-      "UNSET FROZEN WHERE": thaw,
-      "UNSET IMMUTABLE WHERE": thaw,
-    },
-    { check: checkRetention },
-  ),
-  "ALTER INTERACTIVE TABLE": alterStatement("INTERACTIVE TABLE", refreshActions(REFRESH_READERS)),
-  "DROP DYNAMIC TABLE": dropStatement("DYNAMIC TABLE"),
 };

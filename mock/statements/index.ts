@@ -2,17 +2,17 @@ import type { Context } from "../account";
 import { SqlError } from "../errors";
 import { list, type Result } from "../result";
 import { Parser } from "../sql/parser";
-import { absentKinds } from "./absent-kinds";
 import { alerts } from "./alerts";
 import { calls } from "./calls";
 import { containers } from "./containers";
 import { dml } from "./dml";
+import { dynamicTableChanges } from "./dynamic-table-changes";
 import { dynamicTables } from "./dynamic-tables";
 import { grantListings } from "./grant-listings";
 import { grants } from "./grants";
 import { indexes } from "./indexes";
+import { integrations } from "./integrations";
 import { namedObjects } from "./named-objects";
-import { notifications } from "./notifications";
 import type { Statements } from "./objects";
 import { foldsQuotedNames, parameters } from "./parameters";
 import { policies } from "./policies";
@@ -20,28 +20,36 @@ import { queries } from "./queries";
 import { relationListings } from "./relation-listings";
 import { replicationGroups } from "./replication-groups";
 import { resourceMonitors } from "./resource-monitors";
+import { undrops } from "./retention";
 import { roles } from "./roles";
 import { endTransaction, scripts } from "./scripts";
 import { sessions } from "./sessions";
+import { specialTables } from "./special-tables";
+import { stages } from "./stages";
+import { streams } from "./streams";
 import { tables } from "./tables";
+import { tags } from "./tags";
+import { taskListings } from "./task-listings";
 import { tasks } from "./tasks";
+import { users } from "./users";
+import { runPipe, splitPipe, variables, withVariables } from "./variables";
 import { views } from "./views";
 import { warehouseListings } from "./warehouse-listings";
 import { warehouses } from "./warehouses";
 
 /** Every statement that the mock understands. A new family is one file and one line here. */
 const STATEMENTS: Statements = {
-  ...absentKinds,
   ...alerts,
   ...calls,
   ...containers,
   ...dml,
+  ...dynamicTableChanges,
   ...dynamicTables,
   ...grantListings,
   ...grants,
   ...indexes,
   ...namedObjects,
-  ...notifications,
+  ...integrations,
   ...parameters,
   ...policies,
   ...queries,
@@ -51,32 +59,46 @@ const STATEMENTS: Statements = {
   ...roles,
   ...scripts,
   ...sessions,
+  ...specialTables,
+  ...stages,
+  ...streams,
   ...tables,
+  ...tags,
+  ...taskListings,
   ...tasks,
+  ...undrops,
+  ...users,
+  ...variables,
   ...views,
   ...warehouseListings,
   ...warehouses,
 };
 
+/** What can follow each verb. */
+const ENDINGS = new Map<string, Record<string, true>>();
+for (const [verb, ...rest] of Object.keys(STATEMENTS).map((key) => key.split(" ")))
+  if (rest.length > 0) ENDINGS.set(verb!, { ...ENDINGS.get(verb!), [rest.join(" ")]: true });
+
 const MODIFIERS: Record<string, string[]> = {
-  CREATE: list("OR REPLACE, OR ALTER, TRANSIENT, TEMPORARY, TEMP, SECURE, RECURSIVE"),
+  CREATE: list(
+    "OR REPLACE, OR ALTER, TRANSIENT, TEMPORARY, TEMP, VOLATILE, LOCAL, GLOBAL, SECURE, RECURSIVE",
+  ),
   SHOW: ["TERSE"],
 };
-const COMMITS = /^(CREATE|ALTER(?! SESSION| (DYNAMIC|INTERACTIVE) TABLE)|DROP|GRANT|REVOKE|COMMENT)/;
+const COMMITS = /^(CREATE|ALTER(?! SESSION| (DYNAMIC|INTERACTIVE) TABLE)|DROP|UNDROP|GRANT|REVOKE|COMMENT)/;
 
 /** Reads the keywords that choose the statement, and notes the modifiers among them. */
 function parseKeywords(p: Parser): string {
   const verb = p.word() === "DESC" ? "DESCRIBE" : p.word();
   const prefix = `${verb} `;
   p.next();
-  for (let word; (word = p.acceptAny(MODIFIERS[verb] ?? []));) p.modifiers.add(word);
-  const endings = Object.keys(STATEMENTS).flatMap((key) =>
-    key.startsWith(prefix) ? key.slice(prefix.length) : [],
-  );
-  const ending = p.acceptAny(endings);
+  for (let word; (word = p.acceptAny(MODIFIERS[verb] ?? []));)
+    p.modifiers.add(/^(TEMP|VOLATILE|LOCAL|GLOBAL)$/.test(word) ? "TEMPORARY" : word);
+  const endings = ENDINGS.get(verb);
+  const ending = endings && p.acceptAny(endings);
   if (ending !== undefined) return prefix + ending;
   if (Object.hasOwn(STATEMENTS, verb)) return verb;
-  throw p.unexpected(endings.length > 0 ? p.peek() : p.tokens[0]);
+  throw p.unexpected(endings ? p.peek() : p.tokens[0]);
 }
 
 function expectLastStatement(p: Parser): void {
@@ -92,8 +114,10 @@ function expectLastStatement(p: Parser): void {
 }
 
 export async function runStatement(ctx: Context, sql: string): Promise<Result> {
-  const p = new Parser(sql, foldsQuotedNames(ctx));
+  const p = withVariables(ctx, new Parser(sql, foldsQuotedNames(ctx)));
   if (p.done) throw new SqlError("000900", "42601", "SQL compilation error:\nEmpty SQL statement.");
+  const piped = splitPipe(p);
+  if (piped) return runPipe(ctx, piped);
   const keywords = parseKeywords(p);
   const execution = STATEMENTS[keywords]!(p);
   expectLastStatement(p);

@@ -1,9 +1,10 @@
 // The secondary indexes of hybrid tables, and the listings of indexes and keys.
+import { authorizeAlter } from "../access/requirements";
 import { type Context, poll } from "../account";
 import { find } from "../catalog/names";
 import type { Constraint, Index, Relation } from "../catalog/types";
 import { invented, notFound } from "../errors";
-import { type Row, status, yesNo } from "../result";
+import { type Row, status, trueFalse, yesNo } from "../result";
 import { addIndex, isHybrid, parseIndexColumns, startBuild } from "./constraints";
 import { parseCreation, type Statement, type Statements } from "./objects";
 import { commonCells, inScope, limited, parseLike, parseLimit, parseScope, shown } from "./show";
@@ -23,6 +24,7 @@ const createIndex: Statement = (p) => {
   const clause = parseIndexColumns(p, path[0]!);
   return (ctx) => {
     const table = find<Relation>(ctx, "TABLE", tablePath);
+    authorizeAlter(ctx, table, ["CREATE INDEX"]);
     if (!isHybrid(table)) throw invented(`Table '${table.name}' is not a hybrid table.`);
     if (ifNotExists && table.indexes.some(({ name }) => name === clause.name)) return status();
     const draft = { ...table, indexes: orReplace ? withoutIndex(table, clause.name) : [...table.indexes] };
@@ -38,6 +40,7 @@ const dropIndex: Statement = (p) => {
   if (path.length < 2) throw p.unexpected();
   return (ctx) => {
     const table = find<Relation>(ctx, "TABLE", path.slice(0, -1));
+    authorizeAlter(ctx, table, ["DROP INDEX"]);
     const indexes = withoutIndex(table, path.at(-1)!);
     if (indexes.length === table.indexes.length && !ifExists) throw notFound("INDEX", path.at(-1)!);
     ctx.catalog.update(table, { indexes });
@@ -91,10 +94,15 @@ function place(ctx: Context, table: Relation, column: string | undefined, prefix
 function keyCells(
   ctx: Context,
   table: Relation,
-  { name, columns, references }: Constraint,
+  { name, columns, references, rely, comment }: Constraint,
   at: number,
 ): Partial<Row> {
-  const shared = { created_on: new Date(table.createdOn), key_sequence: at + 1, rely: "false" };
+  const shared = {
+    created_on: new Date(table.createdOn),
+    key_sequence: at + 1,
+    rely: trueFalse(rely),
+    comment,
+  };
   const target = references && ctx.catalog.get<Relation>(references.table);
   if (!target) return { ...shared, ...place(ctx, table, columns[at]), constraint_name: name };
   return {

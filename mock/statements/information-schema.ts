@@ -1,60 +1,148 @@
-// The parts of INFORMATION_SCHEMA that describe the catalog. They are answered here, whatever the row store.
+// The parts of INFORMATION_SCHEMA that describe the catalog.
+import { may, mayListPolicy } from "../access/requirements";
+import { insufficient, sees } from "../access/rights";
 import type { Context } from "../account";
-import { underscored } from "../catalog/kinds";
-import { find, fullName } from "../catalog/names";
-import type { Entity, Relation } from "../catalog/types";
-import { invalidIdentifier, invented, unsupported } from "../errors";
-import { list, type Row, tabulate } from "../result";
-import { constant } from "../sql/constant";
-import { isName, keyword, literal, type Token } from "../sql/lexer";
-import { type Parser, parsePath } from "../sql/parser";
-import { useCompute } from "./compute";
-import type { Execution } from "./objects";
+import { isRelation, underscored } from "../catalog/kinds";
+import { complete, find, fullName } from "../catalog/names";
+import type { Entity, PolicyUse, Relation } from "../catalog/types";
+import { invented } from "../errors";
+import type { Row } from "../result";
+import { splitType } from "../sql/data-types";
+import { qualified } from "../sql/lexer";
+import { parsePath } from "../sql/parser";
+import { columnNamed } from "./columns";
+import { effective } from "./parameters";
 import { inScope } from "./show";
+import { maskedFamily, policiesOfTag } from "./tags";
 
 /** By name, or by position for an argument without one. */
-type Arguments = Record<string, string>;
+export type CatalogArguments = Record<string, string>;
 
 interface Source {
   columns: string;
-  rows(ctx: Context, args: Arguments, database: string): Partial<Row>[];
+  rows(ctx: Context, args: CatalogArguments, database: string): Partial<Row>[];
 }
 
+/** Any kind of table or view is asked for as a table. */
 function subject<E extends Entity>(ctx: Context, name = "", domain = ""): E {
-  return find<E>(ctx, domain.toUpperCase(), parsePath(name));
+  const kind = domain.toUpperCase().replaceAll("_", " ");
+  return kind === "ACCOUNT"
+    ? (ctx.catalog.account as E)
+    : find<E>(ctx, kind === "TABLE" ? "OBJECT" : kind, parsePath(name));
 }
 
-function policyReferences(ctx: Context, args: Arguments): Partial<Row>[] {
-  if (args.POLICY_NAME === undefined)
-    return policiesOn(ctx, subject<Relation>(ctx, args.REF_ENTITY_NAME, args.REF_ENTITY_DOMAIN));
-  const path = parsePath(args.POLICY_NAME).join("\0");
-  return inScope<Relation>(ctx, "TABLE", { level: "ACCOUNT", path: [] }, () => true)
-    .flatMap((relation) => policiesOn(ctx, relation))
-    .filter((row) => [row.POLICY_DB, row.POLICY_SCHEMA, row.POLICY_NAME].join("\0") === path);
+const allRelations = (ctx: Context): Relation[] =>
+  inScope<Relation>(ctx, "TABLE", { level: "ACCOUNT", path: [] }, () => true);
+
+function referenceCells(ctx: Context, entity: Entity): Partial<Row> {
+  const [REF_DATABASE_NAME, REF_SCHEMA_NAME] = ctx.catalog.pathOf(entity).slice(0, -1);
+  const REF_ENTITY_DOMAIN = underscored(entity.kind.replace(/HYBRID |INTERACTIVE /, ""));
+  return { REF_DATABASE_NAME, REF_SCHEMA_NAME, REF_ENTITY_NAME: entity.name, REF_ENTITY_DOMAIN };
 }
 
-function policiesOn(ctx: Context, relation: Relation): Partial<Row>[] {
-  const [REF_DATABASE_NAME, REF_SCHEMA_NAME, REF_ENTITY_NAME] = ctx.catalog.pathOf(relation);
-  return (relation.policies ?? []).flatMap((use) => {
-    const policy = ctx.catalog.get(use.policy);
-    if (!policy) return [];
-    const [POLICY_DB, POLICY_SCHEMA, POLICY_NAME] = ctx.catalog.pathOf(policy);
-    const others = use.column === undefined ? use.arguments : use.arguments.slice(1);
-    return {
-      POLICY_DB,
-      POLICY_SCHEMA,
-      POLICY_NAME,
-      POLICY_KIND: underscored(use.kind),
-      REF_DATABASE_NAME,
-      REF_SCHEMA_NAME,
-      REF_ENTITY_NAME,
-      REF_ENTITY_DOMAIN: underscored(relation.kind.replace(/HYBRID |INTERACTIVE /, "")),
-      REF_COLUMN_NAME: use.column,
-      REF_ARG_COLUMN_NAMES:
-        others.length > 0 ? `[ ${others.map((name) => JSON.stringify(name)).join(", ")} ]` : null,
-      POLICY_STATUS: "ACTIVE",
-    };
+type Attached = { policy: Entity; tag?: Entity } & Partial<Pick<PolicyUse, "column" | "arguments">>;
+
+/** The masks that tags bring to the columns that have none of their own. */
+function masksFromTags({ catalog }: Context, relation: Relation): Attached[] {
+  return relation.columns.flatMap(({ name, type, tags = {} }) => {
+    if (relation.policies.some(({ kind, column }) => kind === "MASKING POLICY" && column === name)) return [];
+    return [tags, ...catalog.lineage(relation).map((it) => it.tags)]
+      .flatMap((held) => Object.keys(held).flatMap((id) => catalog.get(Number(id)) ?? []))
+      .flatMap((tag) => policiesOfTag(catalog, tag).map((policy) => ({ policy, tag, column: name })))
+      .filter(({ policy }) => maskedFamily(policy) === splitType(type).family)
+      .slice(0, 1);
   });
+}
+
+function policiesOn(ctx: Context, entity: Entity): Attached[] {
+  if (!isRelation(entity)) return policiesOfTag(ctx.catalog, entity).map((policy) => ({ policy }));
+  const direct = entity.policies.flatMap((use) => {
+    const policy = ctx.catalog.get(use.policy);
+    return policy ? { ...use, policy } : [];
+  });
+  return [...direct, ...masksFromTags(ctx, entity)];
+}
+
+function policyRows(ctx: Context, entity: Entity, attached: Attached[]): Partial<Row>[] {
+  return attached
+    .filter(({ policy }) => mayListPolicy(ctx, policy, entity))
+    .map(({ policy, tag, column, arguments: passed = [] }) => {
+      const [POLICY_DB, POLICY_SCHEMA, POLICY_NAME] = ctx.catalog.pathOf(policy);
+      const [TAG_DATABASE, TAG_SCHEMA, TAG_NAME] = tag ? ctx.catalog.pathOf(tag) : [];
+      const others = column === undefined ? passed : passed.slice(1);
+      return {
+        POLICY_DB,
+        POLICY_SCHEMA,
+        POLICY_NAME,
+        POLICY_KIND: underscored(policy.kind),
+        ...referenceCells(ctx, entity),
+        REF_COLUMN_NAME: column,
+        REF_ARG_COLUMN_NAMES:
+          others.length > 0 ? `[ ${others.map((name) => JSON.stringify(name)).join(", ")} ]` : null,
+        TAG_DATABASE,
+        TAG_SCHEMA,
+        TAG_NAME,
+        POLICY_STATUS: "ACTIVE",
+      };
+    });
+}
+
+function policyReferences(ctx: Context, args: CatalogArguments): Partial<Row>[] {
+  if (args.POLICY_NAME !== undefined) {
+    const name = qualified(complete(ctx, "MASKING POLICY", parsePath(args.POLICY_NAME)));
+    return allRelations(ctx).flatMap((it) =>
+      policyRows(
+        ctx,
+        it,
+        policiesOn(ctx, it).filter(({ policy }) => fullName(ctx, policy) === name),
+      ),
+    );
+  }
+  const entity = subject(ctx, args.REF_ENTITY_NAME, args.REF_ENTITY_DOMAIN);
+  const attached = policiesOn(ctx, entity);
+  const rows = policyRows(ctx, entity, attached);
+  if (rows.length === 0 && attached.length > 0 && ctx.quirks.hiddenPolicyReferences === "error")
+    throw insufficient(ctx, entity, "APPLY on its policies");
+  return rows;
+}
+
+function metricReferences(ctx: Context, args: CatalogArguments): Partial<Row>[] {
+  ctx.account.requireEnterprise("DATA METRIC FUNCTION");
+  const wanted = args.METRIC_NAME && qualified(complete(ctx, "FUNCTION", parsePath(args.METRIC_NAME)));
+  const relations = wanted
+    ? allRelations(ctx)
+    : [subject<Relation>(ctx, args.REF_ENTITY_NAME, args.REF_ENTITY_DOMAIN)];
+  return relations.flatMap((relation) =>
+    (relation.metrics ?? [])
+      .filter(({ metric }) => (!wanted || qualified(metric) === wanted) && may(ctx, "read rows", relation))
+      .map(({ metric: [METRIC_DATABASE_NAME, METRIC_SCHEMA_NAME, METRIC_NAME], columns, suspended }) => ({
+        METRIC_DATABASE_NAME,
+        METRIC_SCHEMA_NAME,
+        METRIC_NAME,
+        ...referenceCells(ctx, relation),
+        REF_ARGUMENTS: columns.map((name) => ({ domain: "COLUMN", name })),
+        SCHEDULE: effective(ctx, relation, "DATA_METRIC_SCHEDULE"),
+        SCHEDULE_STATUS: suspended ? "SUSPENDED" : "STARTED",
+        LEVEL: "TABLE",
+      })),
+  );
+}
+
+/** For each purpose, the contact of the object or of its nearest container that has one. */
+function contacts(ctx: Context, args: CatalogArguments): Partial<Row>[] {
+  const found = new Map<string, Partial<Row>[]>();
+  for (const { kind, contacts: held = {} } of ctx.catalog.lineage(subject(ctx, args[0], args[1])).reverse()) {
+    for (const [PURPOSE, id] of Object.entries(held)) {
+      const { EMAIL_DISTRIBUTION_LIST, URL, USERS = [null] } = ctx.catalog.get(id)?.props ?? { USERS: [] };
+      found.set(
+        PURPOSE,
+        [USERS]
+          .flat()
+          .map((USER) => ({ PURPOSE, EMAIL_DISTRIBUTION_LIST, URL, USER, LEVEL: domainOf(kind) })),
+      );
+    }
+  }
+  return [...found.values()].flat();
 }
 
 type Tagged = Pick<Entity, "kind" | "tags">;
@@ -69,7 +157,7 @@ function tagReferences(ctx: Context, entity: Entity, column?: Relation["columns"
   const [OBJECT_DATABASE, OBJECT_SCHEMA] = ctx.catalog.pathOf(entity).slice(0, -1);
   return [...new Set(holders.flatMap(({ tags }) => Object.keys(tags)))].flatMap((id) => {
     const tag = ctx.catalog.get(Number(id));
-    if (!tag) return [];
+    if (!tag || !sees(ctx, tag)) return [];
     const [TAG_DATABASE, TAG_SCHEMA, TAG_NAME] = ctx.catalog.pathOf(tag);
     const holder = holders.find(({ tags }) => id in tags)!;
     return {
@@ -88,24 +176,34 @@ function tagReferences(ctx: Context, entity: Entity, column?: Relation["columns"
   });
 }
 
-/** For tags, a view is asked for as a table. */
-const tagged = <E extends Entity>(ctx: Context, args: Arguments): E =>
-  subject<E>(ctx, args[0], args[1]?.replace(/^table$/i, "OBJECT"));
+function tagsOfSubject(ctx: Context, args: CatalogArguments): Partial<Row>[] {
+  if (args[1]?.toUpperCase() !== "COLUMN") return tagReferences(ctx, subject(ctx, args[0], args[1]));
+  const path = parsePath(args[0] ?? "");
+  const relation = find<Relation>(ctx, "OBJECT", path.slice(0, -1));
+  return tagReferences(ctx, relation, columnNamed(relation, path.at(-1)!));
+}
 
 const TAG_COLUMNS = `TAG_DATABASE, TAG_SCHEMA, TAG_NAME, TAG_VALUE, LEVEL, OBJECT_DATABASE, OBJECT_SCHEMA,
   OBJECT_NAME, DOMAIN, COLUMN_NAME, APPLY_METHOD`;
 
-const SOURCES: Record<string, Source> = {
+export const CATALOG_SOURCES: Record<string, Source> = {
+  DATA_METRIC_FUNCTION_REFERENCES: {
+    columns: `METRIC_DATABASE_NAME, METRIC_SCHEMA_NAME, METRIC_NAME, ARGUMENT_SIGNATURE, DATA_TYPE, REF_DATABASE_NAME,
+      REF_SCHEMA_NAME, REF_ENTITY_NAME, REF_ENTITY_DOMAIN, REF_ARGUMENTS, REF_ID, SCHEDULE, SCHEDULE_STATUS, LEVEL`,
+    rows: metricReferences,
+  },
+  /** This one is in SNOWFLAKE.CORE. */
+  GET_CONTACTS: { columns: "PURPOSE, EMAIL_DISTRIBUTION_LIST, URL, USER, LEVEL", rows: contacts },
   POLICY_REFERENCES: {
     columns: `POLICY_DB, POLICY_SCHEMA, POLICY_NAME, POLICY_KIND, REF_DATABASE_NAME, REF_SCHEMA_NAME, REF_ENTITY_NAME,
       REF_ENTITY_DOMAIN, REF_COLUMN_NAME, REF_ARG_COLUMN_NAMES, TAG_DATABASE, TAG_SCHEMA, TAG_NAME, POLICY_STATUS`,
     rows: policyReferences,
   },
-  TAG_REFERENCES: { columns: TAG_COLUMNS, rows: (ctx, args) => tagReferences(ctx, tagged(ctx, args)) },
+  TAG_REFERENCES: { columns: TAG_COLUMNS, rows: tagsOfSubject },
   TAG_REFERENCES_ALL_COLUMNS: {
     columns: TAG_COLUMNS,
     rows(ctx, args) {
-      const relation = tagged<Relation>(ctx, args);
+      const relation = subject<Relation>(ctx, args[0], args[1]);
       if (!relation.columns) throw invented(`${fullName(ctx, relation)} has no columns.`);
       return relation.columns.flatMap((column) => tagReferences(ctx, relation, column));
     },
@@ -129,58 +227,3 @@ const SOURCES: Record<string, Source> = {
       ),
   },
 };
-
-export function readsCatalog({ tokens }: Parser): boolean {
-  return tokens.some(
-    (token, at) => Object.hasOwn(SOURCES, keyword(token)) && tokens[at - 2]?.value === "INFORMATION_SCHEMA",
-  );
-}
-
-function parseArguments(p: Parser): Arguments {
-  let position = 0;
-  return Object.fromEntries(
-    p.listOf(() => {
-      const name = p.word(1) === "=>" ? p.name() : String(position++);
-      p.accept("=>");
-      return [name, p.string()];
-    }),
-  );
-}
-
-function holds(p: Parser, condition: Token[], row: Partial<Row>, columns: string[]): boolean {
-  const parts = condition.map((token) =>
-    isName(token) && columns.includes(token.value) ? literal(row[token.value] ?? null) : p.text([token]),
-  );
-  const value = constant(parts.join(" "));
-  if (value === undefined) throw unsupported(`the condition ${p.text(condition)}`);
-  return value === true;
-}
-
-/** `SELECT columns FROM source [WHERE comparisons] [ORDER BY columns]`, and no more. */
-export function parseCatalogQuery(p: Parser): Execution {
-  p.expect("SELECT");
-  const chosen = p.accept("*") ? undefined : p.separated(() => p.name());
-  p.expect("FROM");
-  const [path, args] = p.accept("TABLE")
-    ? p.parenthesized(() => [p.path(), parseArguments(p)] as const)
-    : [p.path(), {}];
-  const condition = p.accept("WHERE") ? p.until((word) => word === "ORDER") : undefined;
-  const order = p.accept("ORDER BY") ? p.separated(() => p.name()) : [];
-  const source = SOURCES[path.at(-1)!];
-  if (!source) throw unsupported(path.join("."));
-  const columns = list(source.columns);
-  const unknown = [...(chosen ?? []), ...order].find((name) => !columns.includes(name));
-  if (unknown) throw invalidIdentifier(unknown);
-  return (ctx) => {
-    const database = ctx.catalog.pathOf(find(ctx, "SCHEMA", path.slice(0, -1)))[0]!;
-    useCompute(ctx);
-    const rows = source
-      .rows(ctx, args, database)
-      .filter((row) => !condition || holds(p, condition, row, columns));
-    const key = (row: Partial<Row>): string => order.map((name) => row[name]).join("\0");
-    return tabulate(
-      chosen ?? columns,
-      rows.sort((a, b) => (key(a) < key(b) ? -1 : Number(key(a) > key(b)))),
-    );
-  };
-}

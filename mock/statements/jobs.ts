@@ -6,14 +6,14 @@ import type { Row } from "../result";
 import { json, type Readers, reference, text } from "../sql/properties";
 
 export const JOB_READERS: Readers = {
-  WAREHOUSE: reference("WAREHOUSE"),
+  WAREHOUSE: reference("WAREHOUSE", "run on a warehouse"),
   SCHEDULE: schedule,
   COMMENT: text,
   CONFIG: json,
 };
 
-export function newJob(base: Entity, fields: Pick<Job, "props" | "body" | "condition">): Job {
-  return { ...base, ...fields, after: [], started: false, failures: 0 };
+export function newJob(base: Entity): Job {
+  return { ...base, body: "", after: [], started: false, failures: 0 };
 }
 
 export function resumedJob({ account }: Context, job: Job): Partial<Job> {

@@ -1,19 +1,18 @@
-// Email notification integrations, and the procedures that send through them.
+// What an email integration may hold, and the procedures that send through it.
+import { authorize } from "../access/requirements";
 import type { Context } from "../account";
 import { find } from "../catalog/names";
 import type { Entity } from "../catalog/types";
-import { invented } from "../errors";
-import { type Cell, type Result, tabulate, trueFalse } from "../result";
+import { invented, unsupported } from "../errors";
+import type { Cell } from "../result";
 import { parsePath } from "../sql/parser";
-import { boolean, choice, listOf, type Readers, text } from "../sql/properties";
-import { alterStatement, createStatement, dropStatement, propertyActions, type Statements } from "./objects";
-import { describeStatement, showStatement } from "./show";
+import { boolean, listOf, type Readers, text } from "../sql/properties";
 
 const KIND = "INTEGRATION";
 const MAX_RECIPIENTS = 50;
 const MAX_SUBJECT = 256;
 const MAX_BODY = 128_000;
-const READERS: Readers = {
+export const EMAIL_READERS: Readers = {
   ENABLED: boolean,
   ALLOWED_RECIPIENTS: listOf(text),
   DEFAULT_RECIPIENTS: listOf(text),
@@ -21,9 +20,9 @@ const READERS: Readers = {
   COMMENT: text,
 };
 
-const addresses = ({ props }: Entity, property: string): string[] =>
+export const addresses = ({ props }: Entity, property: string): string[] =>
   (props[property] as string[] | undefined) ?? [];
-const isEnabled = ({ props }: Entity): boolean => props.ENABLED !== false;
+export const isEnabled = ({ props }: Entity): boolean => props.ENABLED !== false;
 
 function checkAllowed(integration: Entity, recipients: string[]): void {
   const allowed = addresses(integration, "ALLOWED_RECIPIENTS").map((it) => it.toLowerCase());
@@ -33,9 +32,9 @@ function checkAllowed(integration: Entity, recipients: string[]): void {
   if (refused !== undefined) throw invented(`Email recipient '${refused}' is not allowed.`);
 }
 
-function check(integration: Entity): void {
+export function checkEmail(integration: Entity): void {
   const allowed = addresses(integration, "ALLOWED_RECIPIENTS");
-  if (!integration.props.TYPE) throw invented("Missing option(s): TYPE.", "002029", "42601");
+
   if (allowed.length > MAX_RECIPIENTS)
     throw invented(`An integration has at most ${MAX_RECIPIENTS} allowed recipients.`);
   if (String(integration.props.DEFAULT_SUBJECT ?? "").length > MAX_SUBJECT)
@@ -50,7 +49,8 @@ function send(
   title: string | undefined,
   body: string,
 ): void {
-  const integration = find(ctx, KIND, parsePath(name));
+  const integration = authorize(ctx, "send through an integration", find(ctx, KIND, parsePath(name)));
+  if (integration.props.TYPE !== "EMAIL") throw unsupported("sending through anything but email");
   const recipients = to ?? addresses(integration, "DEFAULT_RECIPIENTS");
   const subject = title ?? String(integration.props.DEFAULT_SUBJECT ?? "Snowflake Email Notification");
   if (!isEnabled(integration)) throw invented(`Integration '${integration.name}' is disabled.`);
@@ -104,51 +104,3 @@ export function sendNotification(ctx: Context, [message, target]: Cell[]): Cell 
     send(ctx, name, toAddress, subject, body);
   return "Enqueued notifications";
 }
-
-function describe(integration: Entity): Result {
-  const { props } = integration;
-  return tabulate(
-    "property, property_type, property_value, property_default",
-    [
-      ["ENABLED", "Boolean", trueFalse(isEnabled(integration)), "true"],
-      ...["ALLOWED_RECIPIENTS", "DEFAULT_RECIPIENTS"].map((name) => [
-        name,
-        "List",
-        addresses(integration, name).join(","),
-        "[]",
-      ]),
-      ...["DEFAULT_SUBJECT", "COMMENT"].map((name) => [name, "String", props[name] ?? "", ""]),
-    ].map(([property, property_type, property_value, property_default]) => ({
-      property,
-      property_type,
-      property_value,
-      property_default,
-    })),
-  );
-}
-
-function family(keyword: string): Statements {
-  return {
-    [`ALTER ${keyword}`]: alterStatement(KIND, propertyActions({ readers: READERS }), { check }),
-    [`DROP ${keyword}`]: dropStatement(KIND),
-    ...describeStatement(KIND, describe, keyword),
-    ...showStatement(`${keyword}S`, {
-      kind: KIND,
-      unpaged: true,
-      cutsOff: true,
-      columns: "name, type, category, enabled, comment, created_on, direction",
-      row: (integration) => ({
-        type: "EMAIL",
-        category: "NOTIFICATION",
-        enabled: trueFalse(isEnabled(integration)),
-        direction: "OUTBOUND",
-      }),
-    }),
-  };
-}
-
-export const notifications: Statements = {
-  "CREATE NOTIFICATION INTEGRATION": createStatement(KIND, { ...READERS, TYPE: choice("EMAIL") }, check),
-  ...family("INTEGRATION"),
-  ...family("NOTIFICATION INTEGRATION"),
-};

@@ -1,13 +1,26 @@
 // CREATE, ALTER and DROP as every kind has them.
+import { authorize, authorizeAlter, authorizeCreate, authorizeRename } from "../access/requirements";
+import { covers, sees } from "../access/rights";
 import type { Context } from "../account";
-import { isRelation, underscored } from "../catalog/kinds";
+import { ROUTINE_KINDS, underscored } from "../catalog/kinds";
 import { complete, find, locate, lookUp } from "../catalog/names";
 import type { Container, Entity, Path, Props } from "../catalog/types";
 import { alreadyExists, capitalized, compilation, invalidProperty, invented, unsupported } from "../errors";
 import { type Result, status } from "../result";
+import { parseSignature } from "../sql/data-types";
 import { qualified } from "../sql/lexer";
 import type { Parser } from "../sql/parser";
 import { type Clauses, parseOptions, type Readers, readProps } from "../sql/properties";
+import {
+  contactClause,
+  type Contacts,
+  resolveContacts,
+  resolveTags,
+  tagActions,
+  tagClause,
+  type TagValue,
+} from "./labels";
+import { destroy } from "./retention";
 
 export type Execution = (ctx: Context) => Result | Promise<Result>;
 /** Parses what follows its keywords. Nothing runs until the whole statement has been understood. */
@@ -19,52 +32,45 @@ export interface Creation {
   kind: string;
   path: Path;
   orReplace: boolean;
+  orAlter: boolean;
   ifNotExists: boolean;
+  temporary: boolean;
   copyGrants?: boolean;
+  /** Of an integration. */
+  category?: string;
   tags: TagValue[];
+  contacts: Contacts;
 }
 
-export interface TagValue {
-  tag: Path;
-  value: string;
+/** The name of a function or procedure ends in its signature. */
+export function parseName(p: Parser, kind: string, defined = false): Path {
+  const path = p.path();
+  return ROUTINE_KINDS.includes(kind) ? path.with(-1, path.at(-1)! + parseSignature(p, defined)) : path;
 }
 
+/** `modifiers` are those that the kind takes besides OR REPLACE. */
 export function parseCreation(p: Parser, kind: string, modifiers: string[] = []): Creation {
   const refused = [...p.modifiers].find((word) => word !== "OR REPLACE" && !modifiers.includes(word));
   if (refused) throw unsupported(`CREATE ${refused} ${kind}`);
-  const orReplace = p.modifiers.has("OR REPLACE");
+  const [orReplace, orAlter] = [p.modifiers.has("OR REPLACE"), p.modifiers.has("OR ALTER")];
   const ifNotExists = p.accept("IF NOT EXISTS");
-  if (orReplace && ifNotExists) throw invented("OR REPLACE and IF NOT EXISTS are incompatible.");
-  return { kind, path: p.path(), orReplace, ifNotExists, tags: [] };
+  if ([orReplace, orAlter, ifNotExists].filter(Boolean).length > 1)
+    throw invented("OR REPLACE, OR ALTER and IF NOT EXISTS are incompatible.");
+  const temporary = p.modifiers.has("TEMPORARY");
+  return {
+    kind,
+    path: parseName(p, kind, true),
+    orReplace,
+    orAlter,
+    ifNotExists,
+    temporary,
+    tags: [],
+    contacts: [],
+  };
 }
 
-/** Clauses that may also be written with WITH before them. */
-export function optionalWith(clauses: Clauses): Clauses {
-  return Object.fromEntries(
-    Object.entries(clauses).flatMap(([phrase, parse]) => [
-      [phrase, parse],
-      [`WITH ${phrase}`, parse],
-    ]),
-  );
-}
-
-export function parseTagValue(p: Parser): TagValue {
-  const tag = p.path();
-  p.expect("=");
-  return { tag, value: p.string() };
-}
-
-export function tagClause(p: Parser, tags: TagValue[]): Clauses {
-  return optionalWith({ TAG: () => tags.push(...p.listOf(() => parseTagValue(p))) });
-}
-
-export function resolveTags(ctx: Context, tags: TagValue[]): Entity["tags"] {
-  return Object.fromEntries(tags.map(({ tag, value }) => [find(ctx, "TAG", tag).id, value]));
-}
-
-export function withoutTags(ctx: Context, tags: Entity["tags"], unset: Path[]): Entity["tags"] {
-  const ids = unset.map((tag) => String(find(ctx, "TAG", tag).id));
-  return Object.fromEntries(Object.entries(tags).filter(([id]) => !ids.includes(id)));
+export function labelClauses(p: Parser, { tags, contacts }: Creation): Clauses {
+  return { ...tagClause(p, tags), ...contactClause(p, contacts) };
 }
 
 /** Any future grant in the schema for a kind hides those in the database. */
@@ -72,19 +78,14 @@ function applyFutureGrants(ctx: Context, entity: Entity): void {
   const nearest = ctx.catalog
     .lineage(entity)
     .slice(1, -1)
-    .map((container) => (container as Container).futureGrants.filter(({ on }) => on === entity.kind))
+    .map((container) =>
+      ((container as Partial<Container>).futureGrants ?? []).filter(({ on }) => covers(on, entity)),
+    )
     .find((grants) => grants.length > 0);
   for (const { on: _on, ...grant } of nearest ?? []) {
     if (grant.privilege === "OWNERSHIP") entity.owner = grant.grantee;
     else entity.grants.push({ ...grant, createdOn: entity.createdOn });
   }
-}
-
-/** Takes an object out of the catalog, with all that it holds. */
-export async function destroy(ctx: Context, entity: Entity): Promise<void> {
-  for (const child of ctx.catalog.children(entity.id)) await destroy(ctx, child);
-  if (isRelation(entity)) await ctx.rows.dropped(ctx, entity);
-  ctx.catalog.remove(entity);
 }
 
 function replaces(ctx: Context, old: Entity, kind: string): boolean {
@@ -96,26 +97,48 @@ function replaces(ctx: Context, old: Entity, kind: string): boolean {
   );
 }
 
-/** `build` may refuse, and then an object that was to be replaced stays as it is. */
+/**
+ * `build` may refuse, and then an object that was to be replaced stays as it is. `redefine` takes its place where
+ * CREATE OR ALTER finds the object.
+ */
 export async function create<E extends Entity>(
   ctx: Context,
-  { kind, path, orReplace, ifNotExists, copyGrants, tags }: Creation,
+  creation: Creation,
   build: (base: Entity, old: E | undefined) => E | Promise<E>,
+  redefine?: Change<E>,
 ): Promise<Result> {
+  const { kind, path, orReplace, orAlter, ifNotExists, temporary, copyGrants, tags, contacts } = creation;
   const { parent, name } = locate(ctx, kind, path);
   const old = ctx.catalog.child<E>(parent, kind, name);
-  if (old && !replaces(ctx, old, kind)) {
+  if (orAlter && (tags.length > 0 || copyGrants))
+    throw unsupported("CREATE OR ALTER with tags or COPY GRANTS");
+  if (!temporary && !(old && orAlter)) authorizeCreate(ctx, kind, parent, creation.category);
+  if (
+    (old && temporary !== (old.session !== undefined)) ||
+    (old?.session ?? ctx.session.id) !== ctx.session.id
+  )
+    throw unsupported(`a temporary object with the name of another, ${name}`);
+  if (old && !sees(ctx, old)) {
+    const message = `${capitalized(kind)} '${name}' already exists, but current role has no privileges on it.`;
+    throw compilation("003041", "42710", message);
+  }
+  if (old && !(orAlter ? old.kind === kind : replaces(ctx, old, kind))) {
     throw compilation("001998", "42710", `Object '${name}' already exists as ${underscored(old.kind)}`);
   }
   if (old && ifNotExists) return status(`${name} already exists, statement succeeded.`);
-  if (old && !orReplace) throw alreadyExists(qualified(complete(ctx, kind, path)));
-  const base = {
+  if (old && !orReplace && !orAlter) throw alreadyExists(qualified(complete(ctx, kind, path)));
+  if (old) authorize(ctx, "drop", old);
+  if (old && orAlter) return applyChange(ctx, old, redefine!);
+  const base: Entity = {
     ...ctx.account.newEntity(kind, name, parent, ctx.session.role),
     tags: resolveTags(ctx, tags),
+    contacts: resolveContacts(ctx, contacts),
+    session: temporary ? ctx.session.id : undefined,
   };
   const entity = await build(base, old);
   if (old && copyGrants) entity.grants = old.grants;
-  else applyFutureGrants(ctx, entity);
+  else if (entity.grants.length === 0) applyFutureGrants(ctx, entity);
+  entity.grants = entity.grants.map((grant) => ({ ...grant, grantedBy: entity.owner }));
   if (old) await destroy(ctx, old);
   ctx.catalog.add(entity);
   return status(`${capitalized(kind.replace(/^(HYBRID|INTERACTIVE) /, ""))} ${name} successfully created.`);
@@ -126,16 +149,18 @@ export function createStatement(
   kind: string,
   readers: Readers,
   check?: (entity: Entity, ctx: Context, old?: Entity) => void,
+  modifiers: string[] = [],
 ): Statement {
   return (p) => {
-    const creation = parseCreation(p, kind);
+    const creation = parseCreation(p, kind, modifiers);
+    if (!p.sees("WITH TAG")) p.accept("WITH");
     const assignments = parseOptions(p, tagClause(p, creation.tags));
-    return (ctx) =>
-      create(ctx, creation, (base, old) => {
-        const entity = { ...base, props: readProps(ctx, kind, readers, assignments) };
-        check?.(entity, ctx, old);
-        return entity;
-      });
+    const define = (entity: Entity, ctx: Context, old?: Entity): Entity => {
+      entity.props = readProps(ctx, kind, readers, assignments);
+      check?.(entity, ctx, old);
+      return entity;
+    };
+    return (ctx) => create(ctx, creation, (base, old) => define(base, ctx, old), define);
   };
 }
 
@@ -146,12 +171,12 @@ export function dropStatement<E extends Entity>(
 ): Statement {
   return (p) => {
     const ifExists = p.accept("IF EXISTS");
-    const path = p.path();
-    if (["FUNCTION", "PROCEDURE"].includes(kind)) p.group();
+    const path = parseName(p, kind);
     const option = p.acceptAny(["CASCADE", "RESTRICT"]);
     return async (ctx) => {
       const entity = (ifExists ? lookUp : find)<E>(ctx, kind, path);
       if (!entity) return status(`Drop statement executed successfully (${path.at(-1)} already dropped).`);
+      authorize(ctx, "drop", entity);
       before?.(entity, ctx, option);
       await destroy(ctx, entity);
       return status(`${entity.name} successfully dropped.`);
@@ -160,7 +185,11 @@ export function dropStatement<E extends Entity>(
 }
 
 /** Works on a copy, which the catalog takes over only if nothing refuses. */
-export type Change<E> = (draft: E, ctx: Context) => unknown;
+export interface Change<E> {
+  (draft: E, ctx: Context): unknown;
+  /** What it does, where that takes other privileges than the action as a whole: `SET WAREHOUSE`, say. */
+  parts?: string[];
+}
 export type Actions<E> = Record<string, (p: Parser) => Change<E>>;
 
 export interface AlterHooks<E> {
@@ -169,25 +198,40 @@ export interface AlterHooks<E> {
   check?(draft: E, ctx: Context, old: E): void;
 }
 
+async function applyChange<E extends Entity>(
+  ctx: Context,
+  entity: E,
+  change: Change<E>,
+  check?: AlterHooks<E>["check"],
+): Promise<Result> {
+  const draft = structuredClone(entity);
+  await change(draft, ctx);
+  check?.(draft, ctx, entity);
+  ctx.catalog.update(entity, draft);
+  return status();
+}
+
+/** The actions of each ALTER, by its keyword, so that a test can see that `attributesOf` forgets none. */
+export const ALTER_ACTIONS = new Map<string, string[]>();
+
 export function alterStatement<E extends Entity>(
   keyword: string,
   actions: Actions<E>,
   hooks: AlterHooks<E> = {},
 ): Statement {
+  ALTER_ACTIONS.set(keyword, Object.keys(actions));
   return (p) => {
     const ifExists = p.accept("IF EXISTS");
-    const path = p.path();
-    const action = p.oneOf(actions);
+    const path = parseName(p, keyword);
+    const action = p.acceptAny(actions) ?? "";
+    if (!Object.hasOwn(actions, action)) throw p.unexpected();
     const change = actions[action]!(p);
-    return async (ctx) => {
+    return (ctx) => {
       const entity = (ifExists ? lookUp : find)<E>(ctx, keyword, path);
       if (!entity) return status();
+      authorizeAlter(ctx, entity, change.parts ?? [action]);
       hooks.before?.(entity, ctx, action);
-      const draft = structuredClone(entity);
-      await change(draft, ctx);
-      hooks.check?.(draft, ctx, entity);
-      ctx.catalog.update(entity, draft);
-      return status();
+      return applyChange(ctx, entity, change, hooks.check);
     };
   };
 }
@@ -197,9 +241,12 @@ export function renameAction<E extends Entity>(
 ): Actions<E> {
   return {
     "RENAME TO": (p) => {
-      const path = p.path();
+      const given = p.path();
       return (draft, ctx) => {
+        const signature = ROUTINE_KINDS.includes(draft.kind) ? draft.name.slice(draft.name.indexOf("(")) : "";
+        const path = given.with(-1, given.at(-1)! + signature);
         const { parent, name } = locate(ctx, draft.kind, path);
+        authorizeRename(ctx, draft, parent);
         if (ctx.catalog.child(parent, draft.kind, name))
           throw alreadyExists(qualified(complete(ctx, draft.kind, path)));
         Object.assign(draft, { parent, name });
@@ -214,7 +261,7 @@ export function swapAction<E extends Entity>(follow?: (draft: E, other: E) => vo
     "SWAP WITH": (p) => {
       const path = p.path();
       return (draft, ctx) => {
-        const other = find<E>(ctx, draft.kind, path);
+        const other = authorize(ctx, "swap with", find<E>(ctx, draft.kind, path));
         if (other.kind !== draft.kind) throw invented(`A ${draft.kind} can only be swapped with another.`);
         const { parent, name } = other;
         follow?.(draft, other);
@@ -224,17 +271,6 @@ export function swapAction<E extends Entity>(follow?: (draft: E, other: E) => vo
     },
   };
 }
-
-export const tagActions: Actions<Entity> = {
-  "SET TAG": (p) => {
-    const tags = p.separated(() => parseTagValue(p));
-    return (draft, ctx) => Object.assign(draft.tags, resolveTags(ctx, tags));
-  },
-  "UNSET TAG": (p) => {
-    const tags = p.separated(() => p.path());
-    return (draft, ctx) => (draft.tags = withoutTags(ctx, draft.tags, tags));
-  },
-};
 
 export interface PropertyRules<E> {
   readers: Readers | ((entity: E, ctx: Context) => Readers);
@@ -259,21 +295,24 @@ export function propertyActions<E extends Entity>({
     SET: (p) => {
       const assignments = parseOptions(p);
       if (assignments.size === 0) throw p.unexpected();
-      return (draft, ctx) => {
+      const change: Change<E> = (draft, ctx) => {
         const given = readProps(ctx, label?.(draft) ?? draft.kind, readersOf(draft, ctx), assignments);
         Object.assign(draft.props, given);
         set?.(draft, ctx, given);
       };
+      return Object.assign(change, { parts: [...assignments.keys()].map((name) => `SET ${name}`) });
     },
     UNSET: (p) => {
       const names = p.separated(() => p.take("word"));
-      return (draft, ctx) => {
+      const change: Change<E> = (draft, ctx) => {
+        const known = readersOf(draft, ctx);
         for (const name of names) {
-          if (!readersOf(draft, ctx)[name]) throw invalidProperty(name, label?.(draft) ?? draft.kind);
+          if (!known[name] && !known["*"]) throw invalidProperty(name, label?.(draft) ?? draft.kind);
           delete draft.props[name];
           unset?.(draft, ctx, name);
         }
       };
+      return Object.assign(change, { parts: names.map((name) => `UNSET ${name}`) });
     },
   };
 }

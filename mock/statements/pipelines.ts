@@ -1,6 +1,7 @@
 // How refreshing tables depend on each other: lags, suspension and refreshes.
+import { authorizeImpersonation, may } from "../access/requirements";
 import type { Context } from "../account";
-import { fullName, readersOf, sourcesOf, within } from "../catalog/names";
+import { asOwner, fullName, readersOf, sourcesOf } from "../catalog/names";
 import type { Relation, Warehouse } from "../catalog/types";
 import { invented, SqlError } from "../errors";
 import { analyse } from "../sql/analysis";
@@ -80,10 +81,12 @@ export function resumeTable(ctx: Context, table: Relation): void {
   }
 }
 
-export function refreshWarehouse(ctx: Context, { props, refresh }: Relation): Warehouse {
+export function refreshWarehouse(ctx: Context, table: Relation): Warehouse {
+  const { props, refresh } = table;
   const name = (refresh!.dataTimestamp === undefined && props.INITIALIZATION_WAREHOUSE) || props.WAREHOUSE;
   const warehouse = warehouseNamed(ctx, name);
-  if (!warehouse) throw invented(`Warehouse '${name}' is missing.`, "002725");
+  if (!warehouse || !may(asOwner(ctx, table), "run on a warehouse", warehouse))
+    throw invented(`Warehouse '${name}' is missing.`, "002725");
   return warehouse;
 }
 
@@ -102,9 +105,11 @@ export async function refreshTable(ctx: Context, table: Relation, done = new Set
     ctx.account.record("REFRESH", table, "UPSTREAM_FAILED", time);
     throw error;
   });
-  const home = within(ctx, table);
+  const home = asOwner(ctx, table);
   ctx.catalog.revision++;
   try {
+    const { executeAs } = table.refresh!;
+    if (executeAs !== undefined) authorizeImpersonation(home, executeAs);
     wake(ctx, refreshWarehouse(ctx, table));
     await ctx.rows.refreshed(home, table, { sql: table.query!, ...analyse(home, table.query!) });
   } catch (error) {
@@ -119,6 +124,7 @@ export async function refreshTable(ctx: Context, table: Relation, done = new Set
 
 /** A failure counts against the table whose own query failed, not against those that wait for it. */
 export async function scheduledRefresh(ctx: Context, table: Relation): Promise<void> {
+  if (table.refresh!.requiresUser) return;
   try {
     await refreshTable(ctx, table);
   } catch (error) {

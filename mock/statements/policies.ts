@@ -1,4 +1,4 @@
-// Policies and tags themselves. A policy's body is kept as text and never applied to rows.
+// Policies themselves. A policy's body is kept as text and never applied to rows.
 import type { Context } from "../account";
 import { pluralOf, POLICY_KINDS, underscored } from "../catalog/kinds";
 import type { Entity } from "../catalog/types";
@@ -8,6 +8,7 @@ import { parseType, splitType } from "../sql/data-types";
 import { quoteName } from "../sql/lexer";
 import type { Parser } from "../sql/parser";
 import { boolean, choice, integer, parseOptions, type Readers, readProps, text } from "../sql/properties";
+import { tagClause } from "./labels";
 import {
   alterStatement,
   create,
@@ -17,10 +18,10 @@ import {
   renameAction,
   type Statement,
   type Statements,
-  tagClause,
 } from "./objects";
 import { LIFECYCLE } from "./policy-uses";
 import { describeStatement, showStatement } from "./show";
+import { policiesOfTag } from "./tags";
 
 const LIFECYCLE_READERS: Readers = {
   COMMENT: text,
@@ -29,7 +30,7 @@ const LIFECYCLE_READERS: Readers = {
 };
 const MIN_ARCHIVE_DAYS: Record<string, number> = { COOL: 90, COLD: 180 };
 
-const readersOf = (kind: string): Readers =>
+export const policyReaders = (kind: string): Readers =>
   kind === LIFECYCLE ? LIFECYCLE_READERS : { COMMENT: text, EXEMPT_OTHER_POLICIES: boolean };
 
 function parsePolicyBody(p: Parser): string {
@@ -42,7 +43,8 @@ function parsePolicyBody(p: Parser): string {
 }
 
 function refuseIfAttached(policy: Entity, { catalog }: Context): void {
-  if (catalog.referring(`id:${policy.id}`).length === 0) return;
+  const onTag = catalog.referring("kind:TAG").some((tag) => policiesOfTag(catalog, tag).includes(policy));
+  if (catalog.referring(`id:${policy.id}`).length === 0 && !onTag) return;
   throw new SqlError(
     "003531",
     "23001",
@@ -61,7 +63,7 @@ function checkArchive({ props }: Entity, _ctx: Context, old?: Entity): void {
 
 function createPolicy(kind: string): Statement {
   return (p) => {
-    const creation = parseCreation(p, kind);
+    const creation = parseCreation(p, kind, /MASKING|ROW/.test(kind) ? ["OR ALTER"] : []);
     p.expect("AS");
     const takesArguments = /MASKING|ROW|STORAGE/.test(kind);
     if (!takesArguments) p.expect("( )");
@@ -70,21 +72,26 @@ function createPolicy(kind: string): Statement {
     const returns = takesArguments ? parseType(p) : p.take("word");
     const body = parsePolicyBody(p);
     const assignments = parseOptions(p, tagClause(p, creation.tags));
-    return (ctx) =>
-      create(ctx, creation, (base, old) => {
+    const signature = parameters.map(({ name, type }) => `${quoteName(name)} ${splitType(type).family}`);
+    const shape = {
+      SIGNATURE: `(${signature.join(", ")})`,
+      ARGUMENT_TYPES: parameters.map(({ type }) => type),
+      RETURNS: returns,
+    };
+    return (ctx) => {
+      const props = { ...readProps(ctx, kind, policyReaders(kind), assignments), ...shape, BODY: body };
+      const build = (base: Entity, old?: Entity): Entity => {
         if (kind !== LIFECYCLE) ctx.account.requireEnterprise(kind);
         if (old) refuseIfAttached(old, ctx);
-        const signature = parameters.map(({ name, type }) => `${quoteName(name)} ${splitType(type).family}`);
-        const props = {
-          ...readProps(ctx, kind, readersOf(kind), assignments),
-          SIGNATURE: `(${signature.join(", ")})`,
-          ARGUMENT_TYPES: parameters.map(({ type }) => type),
-          RETURNS: returns,
-          BODY: body,
-        };
         checkArchive({ ...base, props }, ctx);
         return { ...base, props };
+      };
+      return create(ctx, creation, build, (draft) => {
+        if (draft.props.SIGNATURE !== shape.SIGNATURE || draft.props.RETURNS !== returns)
+          throw invented("CREATE OR ALTER cannot change the signature of a policy.");
+        draft.props = props;
       });
+    };
   };
 }
 
@@ -96,7 +103,7 @@ function family(kind: string): Statements {
       kind,
       {
         ...renameAction(),
-        ...propertyActions({ readers: readersOf(kind) }),
+        ...propertyActions({ readers: policyReaders(kind) }),
         "SET BODY": (p) => {
           const body = parsePolicyBody(p);
           return (draft) => (draft.props.BODY = body);
@@ -125,23 +132,4 @@ function family(kind: string): Statements {
   };
 }
 
-const tags: Statements = {
-  "CREATE TAG": (p) => {
-    const creation = parseCreation(p, "TAG");
-    const allowed = p.accept("ALLOWED_VALUES") ? JSON.stringify(p.separated(() => p.string())) : null;
-    const assignments = parseOptions(p);
-    return (ctx) =>
-      create(ctx, creation, (base) => ({
-        ...base,
-        props: { ...readProps(ctx, "TAG", { COMMENT: text }, assignments), ALLOWED_VALUES: allowed },
-      }));
-  },
-  "DROP TAG": dropStatement("TAG"),
-  ...showStatement("TAGS", {
-    kind: "TAG",
-    columns: "created_on, name, database_name, schema_name, owner, comment, allowed_values, owner_role_type",
-    row: ({ props }) => ({ allowed_values: props.ALLOWED_VALUES }),
-  }),
-};
-
-export const policies: Statements = Object.assign(tags, ...POLICY_KINDS.map(family));
+export const policies: Statements = Object.assign({}, ...POLICY_KINDS.map(family));

@@ -1,4 +1,5 @@
 // Putting policies on tables, views and columns, and taking them off.
+import { authorizeApply } from "../access/requirements";
 import type { Context } from "../account";
 import { underscored } from "../catalog/kinds";
 import { find } from "../catalog/names";
@@ -7,11 +8,12 @@ import { invalidIdentifier, invented, SqlError } from "../errors";
 import { splitType } from "../sql/data-types";
 import { quoteName } from "../sql/lexer";
 import type { Parser } from "../sql/parser";
+import { applicable } from "./labels";
 import type { Actions, Change } from "./objects";
 
 export const LIFECYCLE = "STORAGE LIFECYCLE POLICY";
 const ROW_ACCESS = "ROW ACCESS POLICY";
-const BEFORE_COLUMNS: Record<string, string> = {
+export const BEFORE_COLUMNS: Record<string, string> = {
   "MASKING POLICY": "USING",
   [ROW_ACCESS]: "ON",
   [LIFECYCLE]: "ON",
@@ -35,7 +37,7 @@ export function parsePolicyClause(p: Parser, kind: string, column?: string): Pol
 
 function checkLifecycle(relation: Relation, tier: unknown): void {
   const allowed =
-    ["TABLE", "DYNAMIC TABLE"].includes(relation.kind) ||
+    ["TABLE", "DYNAMIC TABLE", "ICEBERG TABLE"].includes(relation.kind) ||
     (relation.kind === "INTERACTIVE TABLE" && !relation.refresh);
   if (!allowed) throw invented(`'${relation.name}' cannot have a storage lifecycle policy.`);
   if (typeof tier !== "string") return;
@@ -45,7 +47,7 @@ function checkLifecycle(relation: Relation, tier: unknown): void {
 
 export function attachPolicy(ctx: Context, relation: Relation, clause: PolicyClause, force = false): void {
   const { kind, path, column } = clause;
-  const policy = find(ctx, kind, path);
+  const policy = applicable(ctx, kind, path);
   const passed = clause.arguments.length === 0 && kind === "MASKING POLICY" ? [column!] : clause.arguments;
   const families = passed.map((name) => {
     const type = relation.columns.find((it) => it.name === name)?.type;
@@ -73,11 +75,14 @@ export function attachPolicy(ctx: Context, relation: Relation, clause: PolicyCla
       `Object ${column ?? relation.name} already has a ${underscored(kind)}. ${only}`,
     );
   }
-  detachPolicy(relation, kind, column);
+  detachPolicy(ctx, relation, kind, column);
   relation.policies.push({ policy: policy.id, kind, column, arguments: clause.arguments });
 }
 
-export function detachPolicy(relation: Relation, kind: string, column?: string): void {
+export function detachPolicy(ctx: Context, relation: Relation, kind: string, column?: string): void {
+  const held = relation.policies.find((use) => use.kind === kind && use.column === column);
+  const policy = held && ctx.catalog.get(held.policy);
+  if (policy) authorizeApply(ctx, policy);
   relation.policies = relation.policies.filter((use) => use.kind !== kind || use.column !== column);
 }
 
@@ -89,7 +94,7 @@ function attachAction(kind: string, forcible: boolean): Actions<Relation>[string
   };
 }
 
-const detachAction = (kind: string) => (): Change<Relation> => (draft) => detachPolicy(draft, kind);
+const detachAction = (kind: string) => (): Change<Relation> => (draft, ctx) => detachPolicy(ctx, draft, kind);
 
 export const policyActions: Actions<Relation> = {
   "ADD ROW ACCESS POLICY": attachAction(ROW_ACCESS, false),
@@ -100,7 +105,7 @@ export const policyActions: Actions<Relation> = {
       const { id, name } = find(ctx, ROW_ACCESS, path);
       if (!draft.policies.some(({ policy }) => policy === id))
         throw invented(`Policy ${name} is not attached to ${draft.name}.`);
-      detachPolicy(draft, ROW_ACCESS);
+      detachPolicy(ctx, draft, ROW_ACCESS);
       if (next) attachPolicy(ctx, draft, next);
     };
   },
@@ -109,6 +114,10 @@ export const policyActions: Actions<Relation> = {
   "UNSET AGGREGATION POLICY": detachAction("AGGREGATION POLICY"),
   "SET JOIN POLICY": attachAction("JOIN POLICY", true),
   "UNSET JOIN POLICY": detachAction("JOIN POLICY"),
+};
+
+/** Views have none. */
+export const lifecycleActions: Actions<Relation> = {
   "ADD STORAGE LIFECYCLE POLICY": attachAction(LIFECYCLE, false),
   "DROP STORAGE LIFECYCLE POLICY": detachAction(LIFECYCLE),
 };

@@ -4,8 +4,8 @@ import { SqlError } from "../errors";
 import { analyse } from "../sql/analysis";
 import { keyword } from "../sql/lexer";
 import { parseQuery } from "../sql/query";
+import { parseCatalogQuery, readsCatalog } from "./catalog-queries";
 import { currentWarehouse, finishTransitions, isInteractive, useCompute } from "./compute";
-import { parseCatalogQuery, readsCatalog } from "./information-schema";
 import type { Statement, Statements } from "./objects";
 
 function checkReadable(ctx: Context, table: Relation): void {

@@ -1,14 +1,16 @@
+import { may, mayReadDefinition } from "../access/requirements";
 import type { Context } from "../account";
+import { ACCOUNT_ID } from "../catalog/catalog";
 import { TABLE_KINDS } from "../catalog/kinds";
-import { fullName } from "../catalog/names";
 import type { Column, Relation } from "../catalog/types";
 import { onOff, type Result, type Row, tabulate, timestamp, trueFalse, yesNo } from "../result";
 import { invalidReason } from "../sql/analysis";
 import { typeAsJson } from "../sql/data-types";
 import { formatLag } from "../sql/lag";
-import { retentionOf } from "./containers";
+import { policyNameShown } from "./ddl";
 import { refreshText } from "./dynamic-tables";
 import type { Statement, Statements } from "./objects";
+import { retentionDays } from "./retention";
 import {
   commonCells,
   describeStatement,
@@ -22,8 +24,9 @@ import {
 
 const BYTES_PER_ROW = 512;
 
-function textOf(relation: Relation, { quirks, session }: Context): string | undefined {
-  const hidden = quirks.emptyText || (relation.secure && relation.owner !== session.role);
+function textOf(relation: Relation, ctx: Context): string | undefined {
+  const { quirks } = ctx;
+  const hidden = quirks.emptyText || !mayReadDefinition(ctx, relation);
   if (hidden && relation.text !== undefined) return "";
   return relation.refresh && quirks.textFollowsAlter ? refreshText(relation) : relation.text;
 }
@@ -43,28 +46,38 @@ function tableRow(table: Relation, ctx: Context): Row {
   const searched = table.search.length > 0;
   return {
     ...storageCells(table),
-    kind: table.transient ? "TRANSIENT" : "TABLE",
-    retention_time: retentionOf(table, ctx),
+    kind: table.session !== undefined ? "TEMPORARY" : table.transient ? "TRANSIENT" : "TABLE",
+    retention_time: String(retentionDays(table, ctx)),
     search_optimization: onOff(searched),
     search_optimization_progress: searched ? 100 : null,
     search_optimization_bytes: searched ? 0 : null,
-    is_external: "N",
+    is_external: yesNo(table.kind === "EXTERNAL TABLE"),
     enable_schema_evolution: yesNo(table.props.ENABLE_SCHEMA_EVOLUTION),
-    is_event: "N",
+    is_event: yesNo(table.kind === "EVENT TABLE"),
     is_hybrid: yesNo(table.kind === "HYBRID TABLE"),
-    is_iceberg: "N",
+    is_iceberg: yesNo(table.iceberg || table.kind === "ICEBERG TABLE"),
     is_dynamic: yesNo(table.refresh),
     is_immutable: "N",
     is_interactive: yesNo(table.interactive),
     row_timestamp: onOff(table.props.ROW_TIMESTAMP),
-    error_logging: "OFF",
+    error_logging: onOff(table.props.ERROR_LOGGING),
   };
 }
 
 function dynamicRow(table: Relation, ctx: Context): Partial<Row> {
   const { props } = table;
   const { quirks } = ctx;
-  const { mode, modeReason, suspended, lastSuspendedOn, dataTimestamp, frozenWhere } = table.refresh!;
+  const {
+    mode,
+    modeReason,
+    suspended,
+    lastSuspendedOn,
+    dataTimestamp,
+    frozenWhere,
+    executeAs,
+    secondaryRoles,
+    backfillFrom,
+  } = table.refresh!;
   const frozen = (word: string): string | undefined =>
     frozenWhere && (quirks.frozenWhereColumn === "clause" ? `${word} WHERE (${frozenWhere})` : frozenWhere);
   return {
@@ -78,13 +91,21 @@ function dynamicRow(table: Relation, ctx: Context): Partial<Row> {
     last_suspended_on: timestamp(lastSuspendedOn),
     is_clone: trueFalse(table.cloned),
     is_replica: "false",
-    is_iceberg: "false",
+    is_iceberg: trueFalse(table.iceberg),
+    execute_as_user: executeAs && (ctx.catalog.child(ACCOUNT_ID, "USER", executeAs)?.name ?? "INVALID"),
+    secondary_role_names: secondaryRoles && String(secondaryRoles),
+    backfill_from: backfillFrom,
     data_timestamp: timestamp(dataTimestamp),
     immutable_where: frozen("IMMUTABLE"),
     frozen_where: frozen("FROZEN"),
     initialization_warehouse: props.INITIALIZATION_WAREHOUSE ?? "",
     scheduler: props.SCHEDULER,
     configured_refresh_mode: props.REFRESH_MODE ?? "AUTO",
+    ...(!may(ctx, "watch refreshes", table) && {
+      warehouse: "",
+      scheduling_state: "",
+      last_suspended_on: null,
+    }),
   };
 }
 
@@ -130,14 +151,15 @@ function describe(relation: Relation, ctx: Context): Result {
   const mask = ({ name }: Column): string | undefined => {
     const use = relation.policies.find(({ kind, column }) => kind === "MASKING POLICY" && column === name);
     const policy = use && ctx.catalog.get(use.policy);
-    return policy && fullName(ctx, policy);
+    return policy && (policyNameShown(ctx, policy) ?? "Unknown Policy!");
   };
   return tabulate(
     "name, type, kind, null?, default, primary key, unique key, check, expression, comment, policy name, privacy domain",
     relation.columns.map((column) => ({
       name: column.name,
       type: column.type + (column.collation ? ` COLLATE '${column.collation}'` : ""),
-      kind: "COLUMN",
+      kind: column.expression ? "VIRTUAL" : "COLUMN",
+      expression: column.expression,
       "null?": yesNo(column.nullable),
       default: column.default ?? column.identity,
       "primary key": inKey("PRIMARY KEY", column),
@@ -165,8 +187,8 @@ const showColumns: Statement = (p) => {
           data_type: typeAsJson(column.type, column.nullable, column.collation),
           "null?": column.nullable ? "true" : "NOT_NULL",
           default: column.default ?? "",
-          kind: "COLUMN",
-          expression: "",
+          kind: column.expression ? "VIRTUAL_COLUMN" : "COLUMN",
+          expression: column.expression ?? "",
           comment: column.comment ?? "",
           autoincrement: column.identity ?? "",
         });
@@ -181,6 +203,7 @@ const showColumns: Statement = (p) => {
 export const relationListings: Statements = {
   ...showStatement<Relation>("TABLES", {
     kind: "TABLE",
+    history: true,
     row: tableRow,
     columns: `created_on, name, database_name, schema_name, kind, comment, cluster_by, rows, bytes, owner,
       retention_time, automatic_clustering, change_tracking, search_optimization, search_optimization_progress,
@@ -243,4 +266,7 @@ export const relationListings: Statements = {
   ...describeStatement("DYNAMIC TABLE", describe),
   ...describeStatement("INTERACTIVE TABLE", describe),
   ...describeStatement("MATERIALIZED VIEW", describe),
+  ...describeStatement("EVENT TABLE", describe),
+  ...describeStatement("EXTERNAL TABLE", describe),
+  ...describeStatement("ICEBERG TABLE", describe),
 };

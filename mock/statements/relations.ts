@@ -1,112 +1,24 @@
 // What CREATE and ALTER share across all kinds of table and view.
+import { authorize } from "../access/requirements";
 import type { Context } from "../account";
-import { sourcesOf, within } from "../catalog/names";
+import { asOwner, find, sourcesOf, wrongKind } from "../catalog/names";
 import type { Entity, Relation, Warehouse } from "../catalog/types";
-import { compilation, invalidIdentifier, invented, SqlError } from "../errors";
+import { compilation, invalidIdentifier, invented, SqlError, unsupported } from "../errors";
 import type { Result } from "../result";
 import type { AnalysedQuery } from "../rows/store";
 import { analyse } from "../sql/analysis";
 import { plainColumns } from "../sql/expression-shape";
 import { quoteName, tokenize } from "../sql/lexer";
-import type { Parser } from "../sql/parser";
-import { type Assignments, type Clauses, parseOptions, type Readers, readProps } from "../sql/properties";
-import { parseQuery, type Query } from "../sql/query";
-import { addColumns, type ColumnClause, parseColumn } from "./columns";
-import {
-  acceptConstraint,
-  addConstraint,
-  addIndex,
-  type ConstraintClause,
-  type IndexClause,
-  isHybrid,
-  parseIndexColumns,
-} from "./constraints";
-import { checkRetention, inTransientParent } from "./containers";
-import {
-  type Actions,
-  create,
-  type Creation,
-  optionalWith,
-  parseCreation,
-  renameAction,
-  tagClause,
-} from "./objects";
-import { attachPolicy, LIFECYCLE, parsePolicyClause, type PolicyClause } from "./policy-uses";
+import { parseOptions, type Readers, readProps } from "../sql/properties";
+import { addColumns, type ColumnClause, plainColumn } from "./columns";
+import { addConstraint, addIndex, isHybrid } from "./constraints";
+import { inTransientParent, keepTransience } from "./containers";
+import { type Definition, parseClusterBy } from "./definitions";
+import { addMetrics } from "./metrics";
+import { type Actions, create, renameAction } from "./objects";
 import { foldsQuotedNames } from "./parameters";
-
-export interface Definition {
-  creation: Creation;
-  modifiers: Set<string>;
-  columns: ColumnClause[];
-  constraints: ConstraintClause[];
-  indexes: IndexClause[];
-  assignments: Assignments;
-  policies: PolicyClause[];
-  clusterBy?: string[];
-  copyTags?: boolean;
-  frozenWhere?: string;
-  query?: { sql: string; parsed: Query };
-  /** The statement as typed: up to its options, and whole. */
-  head: string;
-  text: string;
-}
-
-function parseClusterBy(p: Parser): string[] {
-  p.accept("LINEAR");
-  return p.expressions();
-}
-
-function parseElements(p: Parser, definition: Definition): void {
-  p.listOf(() => {
-    const constraint = acceptConstraint(p);
-    if (constraint) definition.constraints.push(constraint);
-    else if (definition.creation.kind === "HYBRID TABLE" && p.word(2) === "(" && p.accept("INDEX")) {
-      definition.indexes.push(parseIndexColumns(p, p.name()));
-    } else definition.columns.push(parseColumn(p, false));
-  });
-}
-
-export function parseDefinition(p: Parser, kind: string, modifiers: string[] = []): Definition {
-  const creation = parseCreation(p, kind, modifiers);
-  const definition: Definition = {
-    creation,
-    modifiers: p.modifiers,
-    columns: [],
-    constraints: [],
-    indexes: [],
-    assignments: new Map(),
-    policies: [],
-    head: "",
-    text: "",
-  };
-  creation.copyGrants = p.accept("COPY GRANTS");
-  if (p.sees("(")) parseElements(p, definition);
-  definition.head = p.textSince(0);
-  const policy = (policyKind: string): Clauses =>
-    optionalWith({ [policyKind]: () => definition.policies.push(parsePolicyClause(p, policyKind)) });
-  const frozen = (): string => (definition.frozenWhere = p.group());
-  definition.assignments = parseOptions(p, {
-    "CLUSTER BY": () => (definition.clusterBy = parseClusterBy(p)),
-    ...(kind !== "MATERIALIZED VIEW" && { "COPY GRANTS": () => (creation.copyGrants = true) }),
-    ...(["TABLE", "DYNAMIC TABLE"].includes(kind) && { "COPY TAGS": () => (definition.copyTags = true) }),
-    ...(kind === "DYNAMIC TABLE" && { "FROZEN WHERE": frozen, "IMMUTABLE WHERE": frozen }),
-    ...policy("ROW ACCESS POLICY"),
-    ...policy("AGGREGATION POLICY"),
-    ...policy("JOIN POLICY"),
-    ...policy(LIFECYCLE),
-    ...tagClause(p, creation.tags),
-  });
-  if (p.accept("AS")) {
-    const from = p.at;
-    const parsed = parseQuery(p);
-    definition.query = { sql: p.textSince(from), parsed };
-  } else if (kind.endsWith("VIEW") || kind === "DYNAMIC TABLE" || definition.columns.length === 0)
-    throw p.unexpected();
-  else if (definition.columns.some(({ column }) => !column.type))
-    throw invented("A column has no type.", "001003", "42000");
-  definition.text = p.sql.slice(p.tokens[0]!.start).trimEnd();
-  return definition;
-}
+import { attachPolicy, LIFECYCLE } from "./policy-uses";
+import { checkRetention } from "./retention";
 
 function checkClusterBy(relation: Relation, foldQuoted: boolean): void {
   if (isHybrid(relation))
@@ -133,20 +45,14 @@ function defineColumns(
   }
   if (
     columns.length === 0 &&
-    query!.columns.some(({ unnamed }) => unnamed) &&
+    query?.columns.some(({ unnamed }) => unnamed) &&
     relation.kind.endsWith("TABLE") &&
     !relation.interactive
   ) {
     throw compilation("002022", "42601", "Missing column specification");
   }
-  const derived = (): ColumnClause[] =>
-    query!.columns.map(({ name }) => ({
-      column: { name, nullable: true },
-      tags: [],
-      policies: [],
-      constraints: [],
-    }));
-  relation.openColumns = columns.length === 0 && query!.open;
+  const derived = (): ColumnClause[] => query?.columns.map(({ name }) => plainColumn(name)) ?? [];
+  relation.openColumns = columns.length === 0 && (query?.open ?? true);
   addColumns(
     ctx,
     relation,
@@ -164,7 +70,10 @@ export interface RelationRules {
     relation: Relation,
     query: AnalysedQuery | undefined,
     old: Relation | undefined,
+    model: Relation | undefined,
   ): boolean | Promise<boolean>;
+  /** For CREATE OR ALTER: changes the object into `wanted`, whose properties and clustering key it already has. */
+  redefine?(draft: Relation, wanted: Relation): void | Promise<void>;
 }
 
 function keepAttachments({ catalog }: Context, old: Entity, successor: Entity): void {
@@ -173,54 +82,142 @@ function keepAttachments({ catalog }: Context, old: Entity, successor: Entity): 
   }
 }
 
-export function createRelation(ctx: Context, definition: Definition, rules: RelationRules): Promise<Result> {
+/** A copy of another table's columns and what is on them. With rows, it also takes that table's settings. */
+function copyModel(
+  ctx: Context,
+  relation: Relation,
+  { path, withRows }: NonNullable<Definition["model"]>,
+): Relation {
+  const model = find<Relation>(ctx, withRows ? "TABLE" : "OBJECT", path);
+  if (withRows && (model.interactive || isHybrid(model)))
+    throw unsupported(`CLONE of ${model.kind.toLowerCase()}`);
+  if (withRows && relation.kind === "DYNAMIC TABLE" && !model.refresh) throw wrongKind(model, relation.kind);
+  const { columns, openColumns, constraints, indexes, policies, clusterBy, search, metrics, props, tags } =
+    structuredClone(model);
+  for (const { references } of constraints)
+    if (references?.table === model.id) references.table = relation.id;
+  Object.assign(relation, { columns, openColumns, constraints, tags: { ...tags, ...relation.tags } });
+  relation.indexes = isHybrid(relation) ? indexes : [];
+  relation.policies = policies.filter(({ kind }) => kind !== LIFECYCLE || relation.kind === "DYNAMIC TABLE");
+  if (!isHybrid(relation)) relation.clusterBy ??= clusterBy;
+  if (!withRows) return model;
+  const inherited = relation.kind === model.kind ? props : {};
+  Object.assign(relation, {
+    search,
+    metrics,
+    cloned: true,
+    reclusterSuspended: true,
+    props: { ...inherited, ...relation.props },
+  });
+  return authorize(ctx, "read rows", model);
+}
+
+/** COPY TAGS and COPY = (COMMENTS). A column counts as the same if its name and type are. */
+function copyFromReplaced(relation: Relation, old: Relation, copies: Set<string>): void {
+  const [tags, comments] = [copies.has("TAGS"), copies.has("COMMENTS")];
+  if (tags) Object.assign(relation.tags, old.tags);
+  if (comments && old.props.COMMENT !== undefined) relation.props.COMMENT = old.props.COMMENT;
+  for (const column of relation.columns) {
+    const before = old.columns.find(({ name, type }) => name === column.name && type === column.type);
+    if (tags && before?.tags) column.tags = { ...column.tags, ...before.tags };
+    if (comments) column.comment = before?.comment ?? column.comment;
+  }
+}
+
+interface Defined {
+  relation: Relation;
+  /** Where its query is resolved. */
+  home: Context;
+  query?: AnalysedQuery;
+  model?: Relation;
+}
+
+/** Works out what a definition describes. Nothing changes yet. */
+function define(
+  ctx: Context,
+  base: Entity,
+  old: Relation | undefined,
+  definition: Definition,
+  rules: RelationRules,
+): Defined {
   const { creation, modifiers, clusterBy } = definition;
-  return create<Relation>(ctx, creation, async (base, old) => {
-    const relation: Relation = {
-      ...base,
-      props: readProps(ctx, creation.kind, rules.readers, definition.assignments),
-      tags: { ...(definition.copyTags && old?.tags), ...base.tags },
-      transient: modifiers.has("TRANSIENT") || inTransientParent(ctx, base),
-      secure: modifiers.has("SECURE"),
-      interactive: creation.kind === "INTERACTIVE TABLE",
-      clusterBy,
-      columns: [],
-      rows: 0,
-      constraints: [],
-      indexes: [],
-      policies: [],
-      search: [],
-      sources: [],
-      version: 0,
-    };
-    const home = rules.keepsQuery ? within(ctx, relation) : ctx;
-    const query = definition.query && {
-      sql: definition.query.sql,
-      ...analyse(home, definition.query.parsed),
-    };
-    if (rules.keepsQuery && query) {
-      if (old && readsFrom(ctx, query, old))
-        throw invented(`The definition of '${base.name}' refers to itself.`);
-      Object.assign(relation, {
-        query: query.sql,
-        text: definition.text,
-        sources: query.sources.map(({ path }) => path),
-      });
-    }
-    checkRetention(relation, ctx);
-    defineColumns(ctx, relation, definition, query);
-    if (clusterBy) checkClusterBy(relation, foldsQuotedNames(ctx));
-    const constraints = [...definition.columns.flatMap((it) => it.constraints), ...definition.constraints];
-    // A foreign key may refer to a key of this very table.
-    for (const it of constraints.toSorted((a, b) => Number(!!a.references) - Number(!!b.references)))
-      addConstraint(ctx, relation, it);
-    for (const index of definition.indexes) addIndex(ctx, relation, index);
-    const loads = await rules.finish(relation, query, old);
-    for (const policy of definition.policies) attachPolicy(ctx, relation, policy);
-    await ctx.rows.created(home, relation, loads ? query : undefined);
+  const relation: Relation = {
+    ...base,
+    props: readProps(ctx, creation.kind, rules.readers, definition.assignments),
+    transient: modifiers.has("TRANSIENT") || creation.temporary || inTransientParent(ctx, base),
+    secure: modifiers.has("SECURE"),
+    interactive: creation.kind === "INTERACTIVE TABLE",
+    clusterBy,
+    columns: [],
+    rows: 0,
+    constraints: [],
+    indexes: [],
+    policies: [],
+    search: [],
+    sources: [],
+    version: 0,
+  };
+  const home = rules.keepsQuery ? asOwner(ctx, relation) : ctx;
+  const query = definition.query && { sql: definition.query.sql, ...analyse(home, definition.query.parsed) };
+  if (rules.keepsQuery && query) {
+    if (old && readsFrom(ctx, query, old))
+      throw invented(`The definition of '${base.name}' refers to itself.`);
+    Object.assign(relation, {
+      query: query.sql,
+      text: definition.text,
+      sources: query.sources.map(({ path }) => path),
+    });
+  }
+  checkRetention(relation, ctx);
+  const model = definition.model && copyModel(ctx, relation, definition.model);
+  if (!model) defineColumns(ctx, relation, definition, query);
+  if (clusterBy) checkClusterBy(relation, foldsQuotedNames(ctx));
+  const constraints = [...definition.columns.flatMap((it) => it.constraints), ...definition.constraints];
+  // A foreign key may refer to a key of this very table.
+  for (const it of constraints.toSorted((a, b) => Number(!!a.references) - Number(!!b.references)))
+    addConstraint(ctx, relation, it);
+  for (const index of definition.indexes) addIndex(ctx, relation, index);
+  return { relation, home, query, model };
+}
+
+/** CREATE OR ALTER leaves these as they are if it does not name them. */
+const SPARED = ["CHANGE_TRACKING", "ROW_TIMESTAMP", "DATA_METRIC_SCHEDULE"];
+
+async function redefine(
+  ctx: Context,
+  draft: Relation,
+  definition: Definition,
+  rules: RelationRules,
+): Promise<void> {
+  const { relation: wanted } = define(ctx, draft, ctx.catalog.get<Relation>(draft.id), definition, rules);
+  keepTransience(draft, wanted.transient);
+  const spared = Object.entries(draft.props).filter(([name]) => SPARED.includes(name));
+  draft.props = { ...Object.fromEntries(spared), ...wanted.props };
+  draft.clusterBy = wanted.clusterBy;
+  await rules.redefine!(draft, wanted);
+}
+
+export function createRelation(ctx: Context, definition: Definition, rules: RelationRules): Promise<Result> {
+  const { creation, columns, policies, metrics, copies } = definition;
+  const governs =
+    policies.length + metrics.length + copies.size > 0 ||
+    columns.some((it) => it.policies.length + it.tags.length > 0);
+  if (creation.orAlter && (governs || definition.model || (definition.query && !rules.keepsQuery)))
+    throw unsupported("CREATE OR ALTER with policies, tags, LIKE, CLONE or the load of a table");
+  const build = async (base: Entity, old: Relation | undefined): Promise<Relation> => {
+    const { relation, home, query, model } = define(ctx, base, old, definition, rules);
+    for (const policy of policies) attachPolicy(ctx, relation, policy);
+    addMetrics(ctx, relation, metrics);
+    if (old) copyFromReplaced(relation, old, copies);
+    if (model && creation.copyGrants) relation.grants = model.grants;
+    const loads = await rules.finish(relation, query, old, model);
+    if (model && relation.cloned) await ctx.rows.cloned(ctx, relation, model);
+    else if (!definition.backfillFrom) await ctx.rows.created(home, relation, loads ? query : undefined);
+    else if (loads) await ctx.rows.refreshed(home, relation, query!);
     if (old && !ctx.quirks.replaceDetaches) keepAttachments(ctx, old, relation);
     return relation;
-  });
+  };
+  return create<Relation>(ctx, creation, build, (draft) => redefine(ctx, draft, definition, rules));
 }
 
 function readsFrom(ctx: Context, query: AnalysedQuery, target: Relation): boolean {
@@ -242,6 +239,11 @@ export const clusteringActions: Actions<Relation> = {
     return (draft) => checkClusterBy(Object.assign(draft, { clusterBy }), p.foldQuoted);
   },
   "DROP CLUSTERING KEY": () => (draft) => (draft.clusterBy = undefined),
+  // Manual reclustering is deprecated, and does nothing here.
+  RECLUSTER: (p) => {
+    parseOptions(p, { WHERE: () => p.until() });
+    return () => undefined;
+  },
   "SUSPEND RECLUSTER": () => (draft) => (draft.reclusterSuspended = true),
   "RESUME RECLUSTER": () => (draft) => (draft.reclusterSuspended = false),
 };

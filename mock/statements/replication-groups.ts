@@ -1,4 +1,5 @@
 // The primary side only. Nothing is ever replicated.
+import { authorize } from "../access/requirements";
 import type { Context } from "../account";
 import { find } from "../catalog/names";
 import type { Container, Entity } from "../catalog/types";
@@ -15,7 +16,8 @@ import {
   reference,
   text,
 } from "../sql/properties";
-import { DATABASE_COLUMNS, containerCells } from "./containers";
+import { containerCells, DATABASE_COLUMNS } from "./containers";
+import { tagClause } from "./labels";
 import {
   type Actions,
   alterStatement,
@@ -25,9 +27,8 @@ import {
   propertyActions,
   renameAction,
   type Statements,
-  tagClause,
 } from "./objects";
-import { commonCells, shown } from "./show";
+import { commonCells, inScope, parseLike, shown } from "./show";
 
 const KIND = "REPLICATION GROUP";
 const OBJECT_TYPES =
@@ -37,14 +38,13 @@ const INTEGRATION_TYPES = list("SECURITY, API, STORAGE, EXTERNAL ACCESS, NOTIFIC
   (it) => `${it} INTEGRATIONS`,
 );
 
-const refreshSchedule: Reader = (raw, property, ctx) => {
+const REPLICATION_SCHEDULE: Reader = (raw, property, ctx) => {
   if (!/^USING\s|^\d+\s(M|MINUTES?)$/i.test(raw.text)) throw invalidValue(raw.text, property);
   return schedule(raw, property, ctx);
 };
-const READERS: Readers = {
-  REPLICATION_SCHEDULE: refreshSchedule,
-  ERROR_INTEGRATION: reference("INTEGRATION"),
-};
+
+const ERROR_INTEGRATION = reference("INTEGRATION", "send through an integration");
+export const GROUP_READERS: Readers = { REPLICATION_SCHEDULE, ERROR_INTEGRATION, COMMENT: text };
 
 /** The properties whose values are lists without parentheses. */
 type Lists = Record<string, string[]>;
@@ -68,7 +68,9 @@ const listed = ({ props }: Entity, name: string): string[] => (props[name] as st
 
 /** Databases are kept by id, so that they stay in their group when renamed. */
 function resolved(ctx: Context, name: string, items: string[]): string[] {
-  return name === "ALLOWED_DATABASES" ? items.map((it) => String(find(ctx, "DATABASE", [it]).id)) : items;
+  return name === "ALLOWED_DATABASES"
+    ? items.map((it) => String(authorize(ctx, "replicate a database", find(ctx, "DATABASE", [it])).id))
+    : items;
 }
 
 function setLists(ctx: Context, group: Entity, lists: Lists): void {
@@ -113,13 +115,13 @@ function membership(preposition: "TO" | "FROM"): Actions<Entity>[string] {
 
 const actions: Actions<Entity> = {
   ...renameAction(),
-  ...propertyActions({ readers: { ...READERS, COMMENT: text } }),
+  ...propertyActions({ readers: GROUP_READERS }),
   SET: (p) => {
     const lists: Lists = {};
     const assignments = parseOptions(p, listClauses(p, lists, settableLists(p)));
     if (assignments.size + Object.keys(lists).length === 0) throw p.unexpected();
     return (group, ctx) => {
-      Object.assign(group.props, readProps(ctx, KIND, { ...READERS, COMMENT: text }, assignments));
+      Object.assign(group.props, readProps(ctx, KIND, GROUP_READERS, assignments));
       setLists(ctx, group, lists);
     };
   },
@@ -171,7 +173,10 @@ export const replicationGroups: Statements = {
     if (missing.length > 0) throw invented(`Missing option(s): ${missing.join(", ")}.`, "002029", "42601");
     return (ctx) =>
       create(ctx, creation, (base) => {
-        const group = { ...base, props: readProps(ctx, KIND, READERS, assignments) };
+        const group = {
+          ...base,
+          props: readProps(ctx, KIND, { REPLICATION_SCHEDULE, ERROR_INTEGRATION }, assignments),
+        };
         setLists(ctx, group, lists);
         check(group, ctx);
         return group;
@@ -184,8 +189,21 @@ export const replicationGroups: Statements = {
       ctx,
       "REPLICATION GROUPS",
       COLUMNS,
-      ctx.catalog.referring(`kind:${KIND}`).map((group) => row(group, ctx)),
+      inScope(ctx, KIND, {}, () => true).map((group) => row(group, ctx)),
     ),
+  // These are the databases that replicate outside any group, which the mock does not do.
+  "SHOW REPLICATION DATABASES": (p) => {
+    parseLike(p);
+    if (p.accept("WITH PRIMARY")) p.path();
+    return (ctx) =>
+      shown(
+        ctx,
+        "REPLICATION DATABASES",
+        `region_group, snowflake_region, created_on, account_name, name, comment,
+        is_primary, primary, replication_allowed_to_accounts, failover_allowed_to_accounts, organization_name, account_locator`,
+        [],
+      );
+  },
   "SHOW DATABASES IN REPLICATION GROUP": (p) => {
     const path = p.path();
     return (ctx) => {

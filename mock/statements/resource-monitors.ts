@@ -1,4 +1,5 @@
-import { ADMIN_ROLE, type Context } from "../account";
+import { authorizeAlter } from "../access/requirements";
+import type { Context } from "../account";
 import { ACCOUNT_ID } from "../catalog/catalog";
 import { find, lookUp } from "../catalog/names";
 import type { Entity, Props } from "../catalog/types";
@@ -40,7 +41,7 @@ const user: Reader = (raw, property, { catalog }) => {
   return name;
 };
 
-const READERS: Readers = {
+export const MONITOR_READERS: Readers = {
   CREDIT_QUOTA: nullable(integer(1)),
   FREQUENCY: choice("MONTHLY, DAILY, WEEKLY, YEARLY, NEVER"),
   START_TIMESTAMP: time,
@@ -59,14 +60,14 @@ function parseTriggers(p: Parser): Props | undefined {
     const action = p.oneOf(ACTIONS);
     if (triggers[action]!.push(`${percent}%`) > ACTIONS[action]!)
       throw invented(`A monitor has at most ${ACTIONS[action]} ${action} triggers.`);
-  } while (p.sees("ON"));
+  } while (p.sees("ON") || p.accept(","));
   return triggers;
 }
 
 function readSettings(ctx: Context, assignments: Assignments, triggers: Props | undefined): Props {
   if (assignments.has("FREQUENCY") !== assignments.has("START_TIMESTAMP"))
     throw invented("FREQUENCY and START_TIMESTAMP must be set together.");
-  return { ...readProps(ctx, KIND, READERS, assignments), ...triggers };
+  return { ...readProps(ctx, KIND, MONITOR_READERS, assignments), ...triggers };
 }
 
 function warehousesOf({ catalog }: Context, monitor: Entity): Entity[] {
@@ -86,7 +87,12 @@ function row(monitor: Entity, ctx: Context): Partial<Row> {
     credit_quota: quota,
     used_credits: "0.00",
     remaining_credits: quota,
-    level: warehousesOf(ctx, monitor).length > 0 ? "WAREHOUSE" : null,
+    level:
+      ctx.catalog.account.props.RESOURCE_MONITOR === monitor.name
+        ? "ACCOUNT"
+        : warehousesOf(ctx, monitor).length > 0
+          ? "WAREHOUSE"
+          : null,
     frequency: props.FREQUENCY ?? "MONTHLY",
     start_time: new Date(Number(props.START_TIMESTAMP ?? monitor.createdOn)),
     end_time: typeof props.END_TIMESTAMP === "number" ? new Date(props.END_TIMESTAMP) : null,
@@ -100,12 +106,11 @@ function row(monitor: Entity, ctx: Context): Partial<Row> {
 export const resourceMonitors: Statements = {
   "CREATE RESOURCE MONITOR": (p) => {
     const creation = parseCreation(p, KIND);
-    const assignments: Assignments = p.accept("WITH") ? parseOptions(p) : new Map();
-    const triggers = assignments.size > 0 ? parseTriggers(p) : undefined;
+    p.accept("WITH");
+    const assignments = parseOptions(p);
+    const triggers = parseTriggers(p);
     return (ctx) =>
       create(ctx, creation, (base, old) => {
-        if (ctx.session.role !== ADMIN_ROLE)
-          throw invented("Only ACCOUNTADMIN can create a resource monitor.", "003001", "42501");
         const props = readSettings(ctx, assignments, triggers);
         if (old) unassign(old, ctx);
         return { ...base, props };
@@ -119,10 +124,11 @@ export const resourceMonitors: Statements = {
     if (assignments.size === 0 && !triggers) throw p.unexpected();
     return (ctx) => {
       const monitor = (ifExists ? lookUp : find)(ctx, KIND, path);
-      if (monitor)
-        ctx.catalog.update(monitor, {
-          props: { ...monitor.props, ...readSettings(ctx, assignments, triggers) },
-        });
+      if (!monitor) return status();
+      authorizeAlter(ctx, monitor, ["SET"]);
+      ctx.catalog.update(monitor, {
+        props: { ...monitor.props, ...readSettings(ctx, assignments, triggers) },
+      });
       return status();
     };
   },

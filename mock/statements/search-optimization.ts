@@ -1,8 +1,9 @@
+import { authorize } from "../access/requirements";
 import type { Context } from "../account";
 import { find } from "../catalog/names";
-import type { Relation } from "../catalog/types";
+import type { Relation, SearchPath } from "../catalog/types";
 import { invented } from "../errors";
-import { list, tabulate } from "../result";
+import { list, tabulate, trueFalse } from "../result";
 import type { Parser } from "../sql/parser";
 import { columnNamed } from "./columns";
 import type { Actions, Statement } from "./objects";
@@ -57,12 +58,39 @@ export function addSearchPaths(
 
 function checkSupported(table: Relation, ctx: Context): void {
   ctx.account.requireEnterprise("SEARCH OPTIMIZATION");
+  authorize(ctx, "add search optimization in a schema", ctx.catalog.get(table.parent)!);
   if (
     table.kind === "HYBRID TABLE" ||
     (table.interactive && ctx.quirks.interactiveSearchOptimization === "refused")
   ) {
     throw invented(`'${table.name}' cannot have search optimization.`);
   }
+}
+
+/** The paths that an ON clause names by method, column or id. Without one, all. */
+function parseChoice(p: Parser): (table: Relation) => SearchPath[] {
+  const item = (): Request | string | number =>
+    p.peek().type === "number" ? p.number() : p.word(1) === "(" ? parseRequest(p) : p.name();
+  const items = p.accept("ON") ? p.separated(item) : undefined;
+  return (table) =>
+    items?.flatMap((it) => {
+      const paths = typeof it === "object" ? pathsOf(table, it) : [];
+      const found = table.search.filter(
+        ({ id, column, method, target }) =>
+          it === id ||
+          it === column ||
+          paths.some((path) => path.method === method && path.target === target),
+      );
+      if (found.length === 0) throw invented("There is no such search optimization expression.");
+      return found;
+    }) ?? table.search;
+}
+
+function pause(suspended: boolean): Actions<Relation>[string] {
+  return (p) => {
+    const chosen = parseChoice(p);
+    return (draft) => chosen(draft).forEach((path) => (path.suspended = suspended));
+  };
 }
 
 export const searchActions: Actions<Relation> = {
@@ -75,26 +103,17 @@ export const searchActions: Actions<Relation> = {
     };
   },
   "DROP SEARCH OPTIMIZATION": (p) => {
-    const item = (): Request | string | number =>
-      p.peek().type === "number" ? p.number() : p.word(1) === "(" ? parseRequest(p) : p.name();
-    const items = p.accept("ON") ? p.separated(item) : undefined;
+    const chosen = parseChoice(p);
     return (draft) => {
-      draft.searchesAllColumns = false;
-      if (!items) draft.search = [];
-      for (const it of items ?? []) {
-        const paths = typeof it === "object" ? pathsOf(draft, it) : [];
-        const kept = draft.search.filter(
-          ({ id, column, method, target }) =>
-            it !== id &&
-            it !== column &&
-            !paths.some((path) => path.method === method && path.target === target),
-        );
-        if (kept.length === draft.search.length)
-          throw invented("There is no such search optimization expression.");
-        draft.search = kept;
-      }
+      const dropped = chosen(draft);
+      Object.assign(draft, {
+        searchesAllColumns: false,
+        search: draft.search.filter((it) => !dropped.includes(it)),
+      });
     };
   },
+  "SUSPEND SEARCH OPTIMIZATION": pause(true),
+  "RESUME SEARCH OPTIMIZATION": pause(false),
 };
 
 export const describeSearchOptimization: Statement = (p) => {
@@ -103,12 +122,12 @@ export const describeSearchOptimization: Statement = (p) => {
     const table = find<Relation>(ctx, "TABLE", path);
     return tabulate(
       "expression_id, method, target, target_data_type, active",
-      table.search.map(({ id, method, target, column }) => ({
+      table.search.map(({ id, method, target, column, suspended }) => ({
         expression_id: id,
         method,
         target,
         target_data_type: columnNamed(table, column).type,
-        active: "true",
+        active: trueFalse(!suspended),
       })),
     );
   };

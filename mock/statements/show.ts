@@ -1,14 +1,17 @@
 // SHOW as every kind has it: LIKE, scopes, paging and the limit of 10,000 rows.
+import { sees } from "../access/rights";
+import { asAdmin, granteeOf } from "../access/roles";
 import type { Context } from "../account";
 import { ACCOUNT_ID } from "../catalog/catalog";
-import { depthOf, kindsCalled } from "../catalog/kinds";
+import { depthOf, kindsCalled, underscored } from "../catalog/kinds";
 import { complete, find, probe } from "../catalog/names";
 import type { Entity, Path } from "../catalog/types";
 import { cannotOperate, invented, SqlError } from "../errors";
 import type { ColumnChoice } from "../quirks";
 import { list, type Result, type Row, tabulate } from "../result";
 import type { Parser } from "../sql/parser";
-import type { Statement, Statements } from "./objects";
+import { parseName, type Statement, type Statements } from "./objects";
+import { droppedFrom } from "./retention";
 
 export const MAX_ROWS = 10_000;
 const TERSE_COLUMNS = "created_on, name, kind, database_name, schema_name";
@@ -24,6 +27,12 @@ export interface Listing<E> {
   cutsOff?: boolean;
   /** It takes neither STARTS WITH nor LIMIT. */
   unpaged?: boolean;
+  /** It takes HISTORY, which adds what UNDROP can bring back. */
+  history?: boolean;
+  /** Keywords before LIMIT that narrow it. */
+  only?: Record<string, (entity: E) => boolean>;
+  /** Every role sees all of them. */
+  listsAll?: boolean;
 }
 
 export interface Scope {
@@ -59,7 +68,9 @@ function container(ctx: Context, depth: number, { level, path }: Scope): Entity 
       ctx.catalog.account
     );
   }
-  const kind = level ?? (depth === 2 ? "DATABASE" : "SCHEMA");
+  // Without a keyword, a lone name is a schema of the current database, or else a database.
+  const isDatabase = depth === 2 || (path?.length === 1 && !probe(ctx, "SCHEMA", path));
+  const kind = level ?? (isDatabase ? "DATABASE" : "SCHEMA");
   const found = probe(ctx, kind, complete(ctx, kind, path ?? current.slice(0, depthOf(kind))));
   if (!found) throw cannotOperate();
   return found;
@@ -67,7 +78,23 @@ function container(ctx: Context, depth: number, { level, path }: Scope): Entity 
 
 const byName = (a: Entity, b: Entity): number => (a.name < b.name ? -1 : 1);
 
-/** The objects of a kind's namespace in a scope, by database, schema and name. */
+/** The databases or schemas in a scope, or the account, that hold objects of a kind. */
+function parentsIn(ctx: Context, kind: string, scope: Scope): Entity[] {
+  const depth = depthOf(kind);
+  const root = container(ctx, depth, scope);
+  let parents = [root];
+  for (let level = root.id === ACCOUNT_ID ? 1 : depthOf(root.kind) + 1; level < depth; level++) {
+    parents = parents.flatMap(({ id }) =>
+      ctx.catalog
+        .children(id, level === 1 ? "DATABASE" : "SCHEMA")
+        .filter((it) => sees(ctx, it))
+        .sort(byName),
+    );
+  }
+  return parents;
+}
+
+/** The objects of a kind's namespace that the role sees in a scope, by database, schema and name. */
 export function inScope<E extends Entity>(
   ctx: Context,
   kind: string,
@@ -76,26 +103,24 @@ export function inScope<E extends Entity>(
 ): E[] {
   if (scope.level === "TABLE" || scope.level === "VIEW")
     return [find<E>(ctx, "OBJECT", scope.path ?? [])].filter(keep);
-  const depth = depthOf(kind);
-  const root = container(ctx, depth, scope);
-  let parents = [root];
-  for (let level = root.id === ACCOUNT_ID ? 1 : depthOf(root.kind) + 1; level < depth; level++) {
-    parents = parents.flatMap(({ id }) =>
-      ctx.catalog.children(id, level === 1 ? "DATABASE" : "SCHEMA").sort(byName),
-    );
-  }
-  return parents.flatMap(({ id }) => ctx.catalog.children<E>(id, kind).filter(keep).sort(byName));
+  return parentsIn(ctx, kind, scope).flatMap(({ id }) =>
+    ctx.catalog
+      .children<E>(id, kind)
+      .filter((it) => keep(it) && sees(ctx, it))
+      .sort(byName),
+  );
 }
 
 export function commonCells(entity: Entity, { catalog }: Context): Partial<Row> {
   const [database_name, schema_name] = catalog.pathOf(entity).slice(0, -1);
+  const owner = granteeOf(catalog, entity.owner);
   return {
     created_on: new Date(entity.createdOn),
     name: entity.name,
     database_name,
     schema_name,
-    owner: entity.owner,
-    owner_role_type: "ROLE",
+    owner: owner?.name ?? entity.owner,
+    owner_role_type: underscored(owner?.kind ?? "ROLE"),
     comment: entity.props.COMMENT ?? "",
   };
 }
@@ -129,21 +154,27 @@ export function showStatement<E extends Entity>(what: string, listing: Listing<E
   const { kind, columns, row, cutsOff, unpaged } = listing;
   const includes = listing.includes ?? ((entity: E) => kindsCalled(kind).includes(entity.kind));
   const statement: Statement = (p) => {
+    const history = listing.history && p.accept("HISTORY");
     const like = parseLike(p);
     const scope = depthOf(kind) > 1 ? parseScope(p) : {};
     if (depthOf(kind) === 1) p.accept("IN ACCOUNT");
     const prefix = !unpaged && p.accept("STARTS WITH") ? p.string() : "";
+    const only = listing.only?.[p.acceptAny(listing.only) ?? ""];
     const limit = unpaged ? undefined : parseLimit(p);
     const from = limit !== undefined && p.accept("FROM") ? p.string() : undefined;
     return (ctx) => {
       const wanted = ({ name }: E): boolean =>
         (from === undefined || name > from) && name.startsWith(prefix) && like(name);
-      const entities = inScope<E>(ctx, kind, scope, (entity) => wanted(entity) && includes(entity, ctx));
-      const records = limited(entities, limit, cutsOff).map((it) => ({
+      const keep = (entity: E): boolean => wanted(entity) && includes(entity, ctx) && (!only || only(entity));
+      const live = inScope<E>(listing.listsAll ? asAdmin(ctx) : ctx, kind, scope, keep);
+      const dropped = history ? parentsIn(ctx, kind, scope).flatMap(({ id }) => droppedFrom(ctx, id)) : [];
+      const droppedOn = new Map(dropped.map((it) => [it.entities[0] as E, new Date(it.droppedOn)]));
+      const records = limited([...live, ...[...droppedOn.keys()].filter(keep)], limit, cutsOff).map((it) => ({
         ...commonCells(it, ctx),
         ...row?.(it, ctx),
+        dropped_on: droppedOn.get(it),
       }));
-      const all = typeof columns === "string" ? columns : columns(ctx);
+      const all = (typeof columns === "string" ? columns : columns(ctx)) + (history ? ", dropped_on" : "");
       return shown(ctx, what, p.modifiers.has("TERSE") ? TERSE_COLUMNS : all, records);
     };
   };
@@ -156,7 +187,8 @@ export function describeStatement<E extends Entity>(
   spelling = keyword,
 ): Statements {
   const statement: Statement = (p) => {
-    const path = p.path();
+    const path = parseName(p, keyword);
+    if (keyword === "OBJECT") p.accept("TYPE = COLUMNS");
     return (ctx) => describe(find<E>(ctx, keyword, path), ctx);
   };
   return { [`DESCRIBE ${spelling}`]: statement };

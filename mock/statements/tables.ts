@@ -3,13 +3,16 @@ import type { Context } from "../account";
 import { wrongKind } from "../catalog/names";
 import type { Relation } from "../catalog/types";
 import { invented } from "../errors";
-import { boolean, type Readers, text } from "../sql/properties";
+import { asTyped, boolean, type Readers, text } from "../sql/properties";
 import { modifyColumnActions, reshapeActions } from "./column-changes";
 import { useCompute } from "./compute";
-import { constraintActions, isHybrid, referencing } from "./constraints";
-import { checkRetention } from "./containers";
+import { constraintActions, isHybrid, isReshapable, referencing } from "./constraints";
+import { parseDefinition } from "./definitions";
+import { contactActions } from "./labels";
+import { metricActions } from "./metrics";
 import {
   type Actions,
+  type AlterHooks,
   alterStatement,
   dropStatement,
   propertyActions,
@@ -18,13 +21,17 @@ import {
   swapAction,
 } from "./objects";
 import { parameterReaders } from "./parameters";
-import { policyActions } from "./policy-uses";
-import { clusteringActions, createRelation, parseDefinition, renameRelation } from "./relations";
+import { lifecycleActions, policyActions } from "./policy-uses";
+import { redefineTable } from "./redefinitions";
+import { clusteringActions, createRelation, renameRelation } from "./relations";
+import { checkRetention } from "./retention";
 import { describeSearchOptimization, searchActions } from "./search-optimization";
 
 export const STORAGE_READERS: Readers = { ...parameterReaders("TABLE"), COMMENT: text };
-const TABLE_READERS: Readers = {
+export const TABLE_READERS: Readers = {
   ...STORAGE_READERS,
+  ERROR_LOGGING: boolean,
+  ROW_TIMESTAMP: boolean,
   CHANGE_TRACKING: boolean,
   ENABLE_SCHEMA_EVOLUTION: boolean,
 };
@@ -52,12 +59,17 @@ function checkHybrid(table: Relation, copyGrants: boolean | undefined, loaded: b
 
 function createTable(kind: "TABLE" | "HYBRID TABLE"): Statement {
   return (p) => {
-    const definition = parseDefinition(p, kind, kind === "TABLE" ? ["TRANSIENT"] : []);
+    const definition = parseDefinition(
+      p,
+      kind,
+      kind === "TABLE" ? ["TRANSIENT", "TEMPORARY", "OR ALTER"] : [],
+    );
     const { copyGrants, orReplace } = definition.creation;
     return (ctx) =>
       createRelation(ctx, definition, {
         readers: kind === "TABLE" ? TABLE_READERS : STORAGE_READERS,
         keepsQuery: false,
+        redefine: (draft, wanted) => redefineTable(ctx, draft, wanted),
         finish(table, query, old) {
           if (old) refuseIfReferenced(old, ctx);
           if (query && copyGrants && !orReplace)
@@ -72,10 +84,15 @@ function createTable(kind: "TABLE" | "HYBRID TABLE"): Statement {
 
 const readersByKind: Record<string, Readers> = {
   TABLE: TABLE_READERS,
+  "EVENT TABLE": TABLE_READERS,
+  "ICEBERG TABLE": { ...TABLE_READERS, "*": asTyped },
+  "EXTERNAL TABLE": { COMMENT: text, AUTO_REFRESH: boolean },
   "INTERACTIVE TABLE": { COMMENT: text },
 };
 
-const actions: Actions<Relation> = {
+export const tableActions: Actions<Relation> = {
+  ...contactActions,
+  ...metricActions,
   ...renameRelation,
   ...swapRelations,
   ...clusteringActions,
@@ -83,6 +100,7 @@ const actions: Actions<Relation> = {
   ...reshapeActions,
   ...constraintActions,
   ...policyActions,
+  ...lifecycleActions,
   ...searchActions,
   ...propertyActions<Relation>({
     readers: ({ kind }) => readersByKind[kind] ?? STORAGE_READERS,
@@ -91,7 +109,7 @@ const actions: Actions<Relation> = {
 };
 
 function checkAction(table: Relation, _ctx: Context, action: string): void {
-  if (table.kind === "TABLE" || isHybrid(table)) return;
+  if (isReshapable(table)) return;
   const reshapes = action in reshapeActions || action in constraintActions || action === "SWAP WITH";
   if (reshapes || (table.interactive && action in clusteringActions)) {
     throw invented(
@@ -100,10 +118,12 @@ function checkAction(table: Relation, _ctx: Context, action: string): void {
   }
 }
 
+export const tableHooks: AlterHooks<Relation> = { before: checkAction, check: checkRetention };
+
 export const tables: Statements = {
   "CREATE TABLE": createTable("TABLE"),
   "CREATE HYBRID TABLE": createTable("HYBRID TABLE"),
-  "ALTER TABLE": alterStatement("TABLE", actions, { before: checkAction, check: checkRetention }),
+  "ALTER TABLE": alterStatement("TABLE", tableActions, tableHooks),
   "DROP TABLE": dropStatement<Relation>("TABLE", (table, ctx, option) => {
     if (table.kind === "DYNAMIC TABLE") throw wrongKind(table, "TABLE");
     if (option !== "CASCADE") refuseIfReferenced(table, ctx);

@@ -1,10 +1,11 @@
+import { authorize, authorizeImpersonation, authorizeJob } from "../access/requirements";
 import type { Context } from "../account";
-import { find, fullName, probe, within } from "../catalog/names";
-import type { Job, Path, Props } from "../catalog/types";
+import { asOwner, find, fullName, probe, within } from "../catalog/names";
+import type { Entity, Job, Path, Props } from "../catalog/types";
 import { runGraph } from "../clock/runs";
 import { intervalSeconds } from "../clock/schedule";
-import { capitalized, invalidValue, invented, SqlError, uncoded } from "../errors";
-import { type Row, status, tabulate, timestamp } from "../result";
+import { invalidValue, invented, SqlError, uncoded, unsupported } from "../errors";
+import { status } from "../result";
 import { parseBody } from "../scripting/grammar";
 import { keyword, qualified, tokenize } from "../sql/lexer";
 import type { Parser } from "../sql/parser";
@@ -19,21 +20,21 @@ import {
   reference,
 } from "../sql/properties";
 import { sizeRank } from "../sql/sizes";
-import { JOB_READERS, jobCells, newJob, resumedJob, suspendedJob } from "./jobs";
+import { JOB_READERS, newJob, resumedJob, suspendedJob } from "./jobs";
+import { contactActions } from "./labels";
 import {
   type Actions,
   alterStatement,
   create,
   dropStatement,
+  labelClauses,
   parseCreation,
   propertyActions,
   type Statement,
   type Statements,
-  tagClause,
 } from "./objects";
 import { effective, parameterReaders } from "./parameters";
-import { commonCells, describeStatement, showStatement } from "./show";
-import { followersOf, graphInOrder, isRoot, predecessorsOf, requireSuspendedRoot } from "./task-graph";
+import { followersOf, graphInOrder, isRoot, requireSuspendedRoot } from "./task-graph";
 
 const MAX_LINKS = 100;
 const INITIAL_SIZE = "USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE";
@@ -44,14 +45,14 @@ const completionInterval: Reader = ({ text }, property) => {
   return text;
 };
 
-const READERS: Readers = {
+export const TASK_READERS: Readers = {
   ...JOB_READERS,
   ...parameterReaders("TASK"),
   FINALIZE: (raw, property) => pathIn(raw, property),
   OVERLAP_POLICY: choice("NO_OVERLAP, ALLOW_CHILD_OVERLAP, ALLOW_ALL_OVERLAP"),
   ALLOW_OVERLAPPING_EXECUTION: boolean,
-  ERROR_INTEGRATION: reference("INTEGRATION"),
-  SUCCESS_INTEGRATION: reference("INTEGRATION"),
+  ERROR_INTEGRATION: reference("INTEGRATION", "send through an integration"),
+  SUCCESS_INTEGRATION: reference("INTEGRATION", "send through an integration"),
   TARGET_COMPLETION_INTERVAL: completionInterval,
 };
 
@@ -59,7 +60,7 @@ function sibling(ctx: Context, task: Job, path: Path): Job {
   const other = probe<Job>(within(ctx, task), "TASK", path);
   if (!other) throw invented(`Invalid predecessor ${qualified(path)} was specified.`, "091085", "42601");
   if (other.parent !== task.parent) throw invented(`Task ${other.name} is in another schema.`, "091413");
-  return other;
+  return authorize(ctx, "link to a task", other);
 }
 
 function addPredecessors(ctx: Context, task: Job, paths: Path[]): void {
@@ -137,33 +138,47 @@ function parseCondition(p: Parser): string {
 }
 
 const createTask: Statement = (p) => {
-  const creation = parseCreation(p, "TASK");
-  const assignments = parseOptions(p, tagClause(p, creation.tags));
-  const after = p.accept("AFTER") ? p.separated(() => p.path()) : [];
-  const executeAs = p.accept("EXECUTE AS USER") ? p.name() : undefined;
+  const creation = parseCreation(p, "TASK", ["OR ALTER"]);
+  const after: Path[] = [];
+  let executeAs: string | undefined;
+  const assignments = parseOptions(p, {
+    ...labelClauses(p, creation),
+    AFTER: () => after.push(...p.separated(() => p.path())),
+    "EXECUTE AS USER": () => (executeAs = p.name()),
+  });
   const condition = p.accept("WHEN") ? parseCondition(p) : undefined;
   p.expect("AS");
   const body = parseBody(p);
-  return (ctx) =>
-    create<Job>(ctx, creation, (base, old) => {
-      const props = readProps(ctx, "TASK", READERS, assignments);
-      const task = { ...newJob(base, { props, body, condition }), executeAs };
+  return (ctx) => {
+    const define = (task: Job, old: Job | undefined): Job => {
+      const props = readProps(ctx, "TASK", TASK_READERS, assignments);
+      Object.assign(task, { props, body, condition, executeAs, after: [], finalizes: undefined });
       addPredecessors(ctx, task, after);
       absorb(task, ctx, props);
       check(task, ctx);
+      authorizeJob(ctx, task, "create");
       if (old && task.after.includes(old.id))
         throw invented("A task cannot follow itself.", "091085", "42601");
       requireSuspendedRoot(ctx, task);
+      return task;
+    };
+    const build = (base: Entity, old: Job | undefined): Job => {
+      const task = define(newJob(base), old);
       if (old && !(isRoot(old) && ctx.quirks.replaceStartedRoot === "accepted"))
         requireSuspendedRoot(ctx, old);
       if (old) unlink(ctx, old);
       return task;
+    };
+    return create<Job>(ctx, creation, build, (draft) => {
+      requireSuspendedRoot(ctx, draft);
+      define(draft, draft);
     });
+  };
 };
 
 const actions: Actions<Job> = {
   ...propertyActions<Job>({
-    readers: READERS,
+    readers: TASK_READERS,
     set: absorb,
     unset(task, _ctx, name) {
       if (name === "FINALIZE") task.finalizes = undefined;
@@ -178,10 +193,20 @@ const actions: Actions<Job> = {
         `Task ${fullName(ctx, task)} should have a SCHEDULE, AFTER, FINALIZE or WHEN to be resumed.`,
       );
     }
+    authorizeJob(ctx, task, "run");
     if (isRoot(task)) graphInOrder(ctx, task);
     Object.assign(task, resumedJob(ctx, task));
   },
   SUSPEND: () => (task, ctx) => Object.assign(task, suspendedJob(ctx, task, "USER_SUSPENDED")),
+  ...contactActions,
+  "SET EXECUTE AS USER": (p) => {
+    const name = p.name();
+    return (task, ctx) => {
+      authorizeImpersonation(asOwner(ctx, task), name);
+      task.executeAs = name;
+    };
+  },
+  "UNSET EXECUTE AS USER": () => (task) => (task.executeAs = undefined),
   "ADD AFTER": (p) => {
     const paths = p.separated(() => p.path());
     return (task, ctx) => addPredecessors(ctx, task, paths);
@@ -208,40 +233,6 @@ const actions: Actions<Job> = {
   "REMOVE WHEN": () => (task) => (task.condition = undefined),
 };
 
-const COLUMNS = `created_on, name, id, database_name, schema_name, owner, comment, warehouse, schedule, predecessors,
-  state, definition, condition, allow_overlapping_execution, error_integration, last_committed_on, last_suspended_on,
-  owner_role_type, config, task_relations, last_suspended_reason, success_integration, scheduling_mode,
-  target_completion_interval, execute_as_user, overlap_policy, created_by_user`;
-
-function row(task: Job, ctx: Context): Partial<Row> {
-  const { props } = task;
-  const cells = jobCells(task, ctx);
-  const nameOf = (other: Job | undefined): string | undefined => other && fullName(ctx, other);
-  const Predecessors = predecessorsOf(ctx, task).map(nameOf);
-  const FinalizerTask = nameOf(followersOf(ctx, task).find(({ finalizes }) => finalizes !== undefined));
-  const FinalizedRootTask = nameOf(
-    task.finalizes === undefined ? undefined : ctx.catalog.get(task.finalizes),
-  );
-  const overlap = isRoot(task) ? (props.OVERLAP_POLICY ?? "NO_OVERLAP") : null;
-  return {
-    ...cells,
-    id: `01b00000-0000-0000-0000-${task.id.toString(16).padStart(12, "0")}`,
-    predecessors: JSON.stringify(Predecessors, null, 2),
-    state: ctx.quirks.taskStateCase === "lower" ? cells.state : capitalized(String(cells.state)),
-    allow_overlapping_execution: String(overlap && overlap !== "NO_OVERLAP"),
-    error_integration: props.ERROR_INTEGRATION ?? "null",
-    success_integration: props.SUCCESS_INTEGRATION ?? "null",
-    last_committed_on: timestamp(task.resumedOn),
-    last_suspended_on: timestamp(task.lastSuspendedOn),
-    task_relations: JSON.stringify({ Predecessors, FinalizerTask, FinalizedRootTask }),
-    last_suspended_reason: task.suspendedReason,
-    scheduling_mode: props.WAREHOUSE ? null : props.TARGET_COMPLETION_INTERVAL ? "FLEXIBLE" : "FIXED",
-    target_completion_interval: props.TARGET_COMPLETION_INTERVAL,
-    execute_as_user: task.executeAs,
-    overlap_policy: overlap,
-  };
-}
-
 export const tasks: Statements = {
   "CREATE TASK": createTask,
   "ALTER TASK": alterStatement("TASK", actions, {
@@ -259,15 +250,14 @@ export const tasks: Statements = {
   }),
   "EXECUTE TASK": (p) => {
     const path = p.path();
+    if (p.accept("USING CONFIG =")) p.string();
+    if (p.sees("RETRY")) throw unsupported("EXECUTE TASK ... RETRY");
     return async (ctx) => {
-      const task = find<Job>(ctx, "TASK", path);
+      const task = authorize(ctx, "run a task or alert", find<Job>(ctx, "TASK", path));
+      authorizeJob(ctx, task, "run");
       if (!isRoot(task)) throw invented(`Task ${task.name} is not a root task.`);
       await runGraph(ctx, task, ctx.account.now());
       return status(`Task ${task.name} is scheduled to run immediately.`);
     };
   },
-  ...showStatement("TASKS", { kind: "TASK", columns: COLUMNS, row }),
-  ...describeStatement<Job>("TASK", (task, ctx) =>
-    tabulate(COLUMNS, [{ ...commonCells(task, ctx), ...row(task, ctx) }]),
-  ),
 };

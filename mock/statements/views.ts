@@ -7,6 +7,9 @@ import { keyword, tokenize } from "../sql/lexer";
 import { boolean, type Readers, text } from "../sql/properties";
 import { modifyColumnActions } from "./column-changes";
 import { useCompute } from "./compute";
+import { parseDefinition } from "./definitions";
+import { contactActions } from "./labels";
+import { metricActions, metricSchedule } from "./metrics";
 import {
   type Actions,
   alterStatement,
@@ -16,9 +19,11 @@ import {
   type Statements,
 } from "./objects";
 import { policyActions } from "./policy-uses";
-import { clusteringActions, createRelation, parseDefinition, renameRelation } from "./relations";
+import { redefineColumns } from "./redefinitions";
+import { clusteringActions, createRelation, renameRelation } from "./relations";
 
-const VIEW_READERS: Readers = { COMMENT: text, CHANGE_TRACKING: boolean };
+export const MATERIALIZED_VIEW_READERS: Readers = { COMMENT: text, DATA_METRIC_SCHEDULE: metricSchedule };
+export const VIEW_READERS: Readers = { ...MATERIALIZED_VIEW_READERS, CHANGE_TRACKING: boolean };
 const NOT_MATERIALIZABLE =
   /^(JOIN|HAVING|ORDER|LIMIT|OVER|QUALIFY|UNION|INTERSECT|EXCEPT|MINUS|RANDOM|UUID_STRING|CURRENT_(TIMESTAMP|TIME|DATE))$/;
 
@@ -31,7 +36,7 @@ function baseOf(ctx: Context, { sql, sources }: AnalysedQuery, interactive: bool
   if (construct) throw invented(`A materialized view cannot use ${construct}.`);
   const base = sources[0]?.relation;
   if (!base || sources.length > 1) throw invented("A materialized view reads exactly one table.");
-  if (base.kind !== (interactive ? "INTERACTIVE TABLE" : "TABLE")) {
+  if (!(interactive ? /^INTERACTIVE/ : /^(EXTERNAL |ICEBERG )?TABLE/).test(base.kind)) {
     throw invented(
       `${interactive ? "An interactive" : "A standard"} materialized view cannot read ${base.kind.toLowerCase()} '${base.name}'.`,
     );
@@ -59,6 +64,8 @@ function createMaterializedView(interactive: boolean): Statement {
 }
 
 const shared: Actions<Relation> = {
+  ...contactActions,
+  ...metricActions,
   ...renameRelation,
   "SET SECURE": () => (view) => (view.secure = true),
   "UNSET SECURE": () => (view) => (view.secure = false),
@@ -68,11 +75,24 @@ function refuseMaterialized(view: Entity): void {
   if (view.kind !== "VIEW") throw wrongKind(view, "VIEW");
 }
 
+function redefineView({ quirks }: Context, draft: Relation, wanted: Relation): void {
+  const { query, text, sources, secure, openColumns } = wanted;
+  if (query !== draft.query && quirks.alteredViewQuery === "refused")
+    throw invented(`CREATE OR ALTER cannot change the query of view '${draft.name}'.`);
+  redefineColumns(draft, wanted, (column, { type }) => (column.type = type));
+  Object.assign(draft, { query, text, sources, secure, openColumns });
+}
+
 export const views: Statements = {
   "CREATE VIEW": (p) => {
-    const definition = parseDefinition(p, "VIEW", ["SECURE"]);
+    const definition = parseDefinition(p, "VIEW", ["SECURE", "TEMPORARY", "OR ALTER"]);
     return (ctx) =>
-      createRelation(ctx, definition, { readers: VIEW_READERS, keepsQuery: true, finish: () => false });
+      createRelation(ctx, definition, {
+        readers: VIEW_READERS,
+        keepsQuery: true,
+        finish: () => false,
+        redefine: (draft, wanted) => redefineView(ctx, draft, wanted),
+      });
   },
   "CREATE MATERIALIZED VIEW": createMaterializedView(false),
   "CREATE INTERACTIVE MATERIALIZED VIEW": createMaterializedView(true),
@@ -86,7 +106,7 @@ export const views: Statements = {
   ),
   "ALTER MATERIALIZED VIEW": alterStatement<Relation>("MATERIALIZED VIEW", {
     ...shared,
-    ...propertyActions({ readers: { COMMENT: text } }),
+    ...propertyActions({ readers: MATERIALIZED_VIEW_READERS }),
     ...clusteringActions,
     SUSPEND: () => (view) => (view.suspended = true),
     RESUME: () => (view) => (view.suspended = false),

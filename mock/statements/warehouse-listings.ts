@@ -4,7 +4,7 @@ import type { Warehouse } from "../catalog/types";
 import { type Cell, type Row, tabulate, trueFalse, yesNo } from "../result";
 import type { Statements } from "./objects";
 import { commonCells, describeStatement, showStatement } from "./show";
-import { generationOf } from "./warehouse-properties";
+import { generationOf, isAdaptive } from "./warehouse-properties";
 import { attachedTables } from "./warehouses";
 
 function columns({ account, quirks }: Context): string {
@@ -25,8 +25,26 @@ function tablesCell(warehouse: Warehouse, ctx: Context): Cell {
   ];
 }
 
+/** What does not apply to it is NULL. */
+function adaptiveRow({ name, props, disabled, updatedOn }: Warehouse, { session }: Context): Partial<Row> {
+  return {
+    state: disabled ? "DISABLED" : "ENABLED",
+    type: props.WAREHOUSE_TYPE,
+    running: 0,
+    queued: 0,
+    is_default: "N",
+    is_current: yesNo(session.warehouse === name),
+    updated_on: new Date(updatedOn),
+    resource_monitor: props.RESOURCE_MONITOR ?? "null",
+    query_throughput_multiplier: props.QUERY_THROUGHPUT_MULTIPLIER,
+    max_query_performance_level: props.MAX_QUERY_PERFORMANCE_LEVEL,
+    disabled_reasons: disabled ? "ALTER WAREHOUSE ... DISABLE" : null,
+  };
+}
+
 function row(warehouse: Warehouse, ctx: Context): Partial<Row> {
   const { props, running } = warehouse;
+  if (isAdaptive(props)) return adaptiveRow(warehouse, ctx);
   const { quirks } = ctx;
   const generation = generationOf(props);
   const share = (percent: number): string => (running ? String(percent) : "");

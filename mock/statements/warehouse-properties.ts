@@ -1,6 +1,7 @@
 import type { Context } from "../account";
 import type { Props, Warehouse } from "../catalog/types";
 import { compilation, invalidValue, invented, uncoded } from "../errors";
+import type { Quirks } from "../quirks";
 import {
   boolean,
   choice,
@@ -31,12 +32,26 @@ const SHARED: Readers = {
   MAX_CLUSTER_COUNT: integer(1),
   AUTO_SUSPEND: nullable(integer(-Infinity)),
   AUTO_RESUME: boolean,
-  RESOURCE_MONITOR: reference("RESOURCE MONITOR"),
+  RESOURCE_MONITOR: reference("RESOURCE MONITOR", "assign a resource monitor"),
   COMMENT: text,
 };
 
-export function warehouseReaders(interactive: boolean, { quirks }: Context): Readers {
-  if (interactive) {
+const WAREHOUSE_TYPE = choice(`STANDARD, ${SNOWPARK}, ADAPTIVE`);
+const ADAPTIVE_ONLY: Readers = {
+  MAX_QUERY_PERFORMANCE_LEVEL: sizeUpTo("4X-Large"),
+  QUERY_THROUGHPUT_MULTIPLIER: integer(),
+};
+
+export const isAdaptive = (props: Props): boolean => props.WAREHOUSE_TYPE === "ADAPTIVE";
+
+export function warehouseReaders(type: unknown, quirks: Quirks): Readers {
+  if (type === "ADAPTIVE") {
+    const shared = Object.entries(SHARED).filter(([name]) =>
+      /^(STATEMENT_|RESOURCE_MONITOR|COMMENT)/.test(name),
+    );
+    return { ...Object.fromEntries(shared), ...ADAPTIVE_ONLY, WAREHOUSE_TYPE };
+  }
+  if (type === "INTERACTIVE") {
     const policy: Readers =
       quirks.interactiveScalingPolicy === "accepted" ? { SCALING_POLICY: scalingPolicy } : {};
     return {
@@ -48,7 +63,7 @@ export function warehouseReaders(interactive: boolean, { quirks }: Context): Rea
   }
   return {
     ...SHARED,
-    WAREHOUSE_TYPE: choice(`STANDARD, ${SNOWPARK}`),
+    WAREHOUSE_TYPE,
     WAREHOUSE_SIZE: sizeUpTo("6X-Large"),
     SCALING_POLICY: scalingPolicy,
     ENABLE_QUERY_ACCELERATION: boolean,
@@ -69,6 +84,11 @@ export function generationOf({ WAREHOUSE_TYPE, GENERATION, WAREHOUSE_SIZE }: Pro
 /** Fills in what is missing. Query acceleration is decided here once, and does not follow later changes. */
 export function fillDefaults({ quirks, account }: Context, props: Props): void {
   props.WAREHOUSE_TYPE ??= "STANDARD";
+  if (isAdaptive(props)) {
+    props.MAX_QUERY_PERFORMANCE_LEVEL ??= "X-Large";
+    props.QUERY_THROUGHPUT_MULTIPLIER ??= 2;
+    return;
+  }
   props.WAREHOUSE_SIZE ??= props.WAREHOUSE_TYPE === SNOWPARK ? "Medium" : "X-Small";
   props.MIN_CLUSTER_COUNT ??= 1;
   props.MAX_CLUSTER_COUNT ??= 1;
@@ -111,6 +131,7 @@ function checkInteractive(ctx: Context, { name, props }: Warehouse, given: Props
 /** Checks a warehouse as it would be with the properties just given. */
 export function checkProperties(ctx: Context, warehouse: Warehouse, given: Props): void {
   const { props } = warehouse;
+  if (isAdaptive(props)) return ctx.account.requireEnterprise("ADAPTIVE WAREHOUSE");
   const rank = sizeRank(props.WAREHOUSE_SIZE);
   checkEdition(ctx, given);
   if (isInteractive(warehouse)) checkInteractive(ctx, warehouse, given);

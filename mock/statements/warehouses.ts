@@ -1,9 +1,10 @@
 import { type Context, underWay } from "../account";
 import { find, probe } from "../catalog/names";
-import type { Path, Relation, Warehouse } from "../catalog/types";
+import type { Entity, Path, Relation, Warehouse } from "../catalog/types";
 import { invented, SqlError } from "../errors";
 import { boolean, parseOptions, readProps } from "../sql/properties";
 import { isInteractive, resumed } from "./compute";
+import { tagClause } from "./labels";
 import {
   type Actions,
   alterStatement,
@@ -14,9 +15,8 @@ import {
   renameAction,
   type Statement,
   type Statements,
-  tagClause,
 } from "./objects";
-import { checkProperties, fillDefaults, warehouseReaders } from "./warehouse-properties";
+import { checkProperties, fillDefaults, isAdaptive, warehouseReaders } from "./warehouse-properties";
 
 const DEFAULT_AUTO_SUSPEND = 600;
 
@@ -45,38 +45,54 @@ function attach(ctx: Context, warehouse: Warehouse, paths: Path[]): void {
   warehouse.tables = [...ids];
 }
 
-function createWarehouse(interactive: boolean): Statement {
+function createWarehouse(keyword?: "INTERACTIVE" | "ADAPTIVE"): Statement {
   return (p) => {
-    const creation = parseCreation(p, "WAREHOUSE");
+    const interactive = keyword === "INTERACTIVE";
+    const creation = parseCreation(p, "WAREHOUSE", keyword ? [] : ["OR ALTER"]);
     const tables = interactive && p.accept("TABLES") ? p.listOf(() => p.path()) : undefined;
     if (!p.sees("WITH TAG")) p.accept("WITH");
     const assignments = parseOptions(p, tagClause(p, creation.tags));
+    const type =
+      keyword ??
+      (assignments.get("WAREHOUSE_TYPE")?.text.toUpperCase() === "ADAPTIVE" ? "ADAPTIVE" : "STANDARD");
     return async (ctx) => {
-      const result = await create<Warehouse>(ctx, creation, (base) => {
-        const readers = { ...warehouseReaders(interactive, ctx), INITIALLY_SUSPENDED: boolean };
-        const { INITIALLY_SUSPENDED, ...given } = readProps(ctx, "WAREHOUSE", readers, assignments);
-        const props = {
-          WAREHOUSE_TYPE: interactive ? "INTERACTIVE" : "STANDARD",
-          AUTO_SUSPEND: interactive ? ctx.quirks.interactiveAutoSuspendDefault : DEFAULT_AUTO_SUSPEND,
-          ...given,
-        };
-        fillDefaults(ctx, props);
-        const running = !(INITIALLY_SUSPENDED ?? (interactive && ctx.quirks.interactiveStartsSuspended));
-        const warehouse = {
+      const { quirks } = ctx;
+      const readers = {
+        ...warehouseReaders(type, quirks),
+        ...(type !== "ADAPTIVE" && { INITIALLY_SUSPENDED: boolean }),
+      };
+      const { INITIALLY_SUSPENDED, ...given } = readProps(ctx, "WAREHOUSE", readers, assignments);
+      const define = (warehouse: Warehouse): Warehouse => {
+        const AUTO_SUSPEND = interactive ? quirks.interactiveAutoSuspendDefault : DEFAULT_AUTO_SUSPEND;
+        warehouse.props = { WAREHOUSE_TYPE: type, AUTO_SUSPEND, ...given };
+        fillDefaults(ctx, warehouse.props);
+        checkProperties(ctx, warehouse, given);
+        if (tables) attach(ctx, warehouse, tables);
+        return warehouse;
+      };
+      const running = !(INITIALLY_SUSPENDED ?? (interactive && quirks.interactiveStartsSuspended));
+      const build = (base: Entity): Warehouse =>
+        define({
           ...base,
-          props,
           running,
           resumedOn: running ? base.createdOn : 0,
           updatedOn: base.createdOn,
           tables: [],
-        };
-        checkProperties(ctx, warehouse, given);
-        if (tables) attach(ctx, warehouse, tables);
-        return warehouse;
+        });
+      const result = await create<Warehouse>(ctx, creation, build, (draft) => {
+        if (isInteractive(draft)) throw invented("An interactive warehouse cannot change its type.");
+        define(draft);
       });
       ctx.session.warehouse = creation.path[0];
       return result;
     };
+  };
+}
+
+function switchAdaptive(disabled: boolean): Actions<Warehouse>[string] {
+  return () => (draft) => {
+    if (!isAdaptive(draft.props)) throw invented(`Warehouse '${draft.name}' is not adaptive.`);
+    draft.disabled = disabled;
   };
 }
 
@@ -90,13 +106,18 @@ const actions: Actions<Warehouse> = {
   }),
   ...propertyActions<Warehouse>({
     readers: (warehouse, ctx) => ({
-      ...warehouseReaders(isInteractive(warehouse), ctx),
+      ...warehouseReaders(warehouse.props.WAREHOUSE_TYPE, ctx.quirks),
       ...(!isInteractive(warehouse) && { WAIT_FOR_COMPLETION: boolean }),
     }),
     set(draft, ctx, given) {
       if ("WAIT_FOR_COMPLETION" in given && !given.WAREHOUSE_SIZE)
         throw invented("WAIT_FOR_COMPLETION needs WAREHOUSE_SIZE.");
       delete draft.props.WAIT_FOR_COMPLETION;
+      if (given.WAREHOUSE_TYPE) {
+        fillDefaults(ctx, draft.props);
+        if (isAdaptive(draft.props)) draft.running = true;
+        else draft.disabled = false;
+      }
       if (given.WAREHOUSE_SIZE && isInteractive(draft) && (draft.running || underWay(draft.suspending))) {
         throw new SqlError(
           "090094",
@@ -135,6 +156,8 @@ const actions: Actions<Warehouse> = {
       }
     };
   },
+  ENABLE: switchAdaptive(false),
+  DISABLE: switchAdaptive(true),
   "ABORT ALL QUERIES": () => () => undefined,
   "ADD TABLES": (p) => {
     const paths = p.listOf(() => p.path());
@@ -150,9 +173,14 @@ const actions: Actions<Warehouse> = {
 };
 
 export const warehouses: Statements = {
-  "CREATE WAREHOUSE": createWarehouse(false),
-  "CREATE INTERACTIVE WAREHOUSE": createWarehouse(true),
+  "CREATE WAREHOUSE": createWarehouse(),
+  "CREATE INTERACTIVE WAREHOUSE": createWarehouse("INTERACTIVE"),
+  "CREATE ADAPTIVE WAREHOUSE": createWarehouse("ADAPTIVE"),
   "ALTER WAREHOUSE": alterStatement("WAREHOUSE", actions, {
+    before({ name, props }, _ctx, action) {
+      if (isAdaptive(props) && /^(SUSPEND|RESUME)$/.test(action))
+        throw invented(`Adaptive warehouse '${name}' is enabled or disabled, not suspended.`);
+    },
     check(draft, ctx) {
       checkProperties(ctx, draft, {});
       draft.updatedOn = ctx.account.now();

@@ -73,7 +73,7 @@ describe("statements", () => {
     await expectRefused("DROP TABLE t; SELECT 1", "000008");
     await expectRefused("DROP TABLE t NOW", "001003");
     await expectRefused("COMMENT ON TABLE t IS 'open", "001003");
-    await expectRefused("CREATE OR ALTER TABLE t (a INT)", "000002");
+    await expectRefused("CREATE OR ALTER HYBRID TABLE t (a INT PRIMARY KEY)", "000002");
     await expectRefused(`SELECT * FROM ${"(".repeat(5000)}SELECT 1${")".repeat(5000)}`, /nested/);
     expect(await column("SHOW TABLES;")).toEqual(["T"]);
   });

@@ -72,8 +72,12 @@ export class QueryEngine implements RowStore {
     const named = table.openColumns
       ? sql
       : `SELECT ${asColumnsOf(table, query)} FROM (${sql}) AS q(${positions})`;
+    const frozenWhere = this.holds(table) && table.refresh?.frozenWhere;
+    const frozen =
+      frozenWhere && (await parts.compiler.compile(ctx, `SELECT (${frozenWhere}\n)`)).slice("SELECT ".length);
+    const kept = `FROM ${parts.tables.nameOf(ctx, table)} WHERE ${frozen} UNION ALL FROM (${named}) WHERE ${frozen} IS NOT TRUE`;
     await parts.tables.atomically(async () => {
-      await parts.tables.fill(table, named);
+      await parts.tables.fill(table, frozen ? kept : named);
       await enforce(parts, ctx, table, rulesOf(ctx, table));
     });
     await this.recount(ctx, table);

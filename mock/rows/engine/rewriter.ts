@@ -6,8 +6,8 @@ import { list } from "../../result";
 import { isSystemView } from "../../sql/analysis";
 import { isName, qualified } from "../../sql/lexer";
 import { Parser } from "../../sql/parser";
-import { NOT_ALIASES } from "../../sql/query";
-import { rewriteOperand } from "./expressions";
+import { acceptStage, NOT_ALIASES } from "../../sql/query";
+import { rewriteOperand, spell } from "./expressions";
 import { knownValue } from "./functions";
 import { macro } from "./macros";
 import { inside, namedArguments, split } from "./tree";
@@ -99,6 +99,7 @@ export class Rewriter {
 
   private fromItem(p: Parser): string {
     const lateral = p.accept("LATERAL") && p.sees("(") ? "LATERAL " : "";
+    if (acceptStage(p)) return this.stage(p);
     if (p.sees("VALUES")) return this.values(p, p);
     if (p.sees("( VALUES")) return this.values(inside(p), p);
     if (p.sees("(")) {
@@ -110,6 +111,16 @@ export class Rewriter {
     if (UNSUPPORTED_AFTER_TABLE.includes(p.word()) && p.word(1) === "(") throw unsupported(p.word());
     const table = source.sees("(") ? this.tableFunction(path, namedArguments(source)) : this.relation(path);
     return `${table} AS ${this.alias(p, path.at(-1)!)}`;
+  }
+
+  /** No rows, in the columns that the statement asks for by position. */
+  private stage(p: Parser): string {
+    if (p.sees("(")) inside(p);
+    const asked = p.tokens
+      .filter(({ type, value }) => type === "variable" || value.startsWith("METADATA$"))
+      .map(spell);
+    const columns = [...new Set(["COLUMN1", ...asked])].map((name) => `CAST(NULL AS VARCHAR) AS ${name}`);
+    return `(SELECT ${columns.join(", ")} WHERE FALSE) AS ${this.alias(p, "STAGE")}`;
   }
 
   private alias(p: Parser, otherwise: string, columns: string[] = []): string {
@@ -152,6 +163,8 @@ export class Rewriter {
     const { standIn } = sources;
     if (standIn && qualified(path) === fullName(ctx, standIn)) return sources.table(ctx, standIn);
     if (isSystemView(path)) return sources.systemView(ctx, path);
+    if (!probeSource(ctx, path) && probeSource(ctx, path, "STREAM"))
+      throw unsupported("the rows of a stream");
     const relation = probeSource(ctx, path) ?? find<Relation>(ctx, "OBJECT", path);
     if (!relation.kind.endsWith("VIEW")) return sources.table(ctx, relation);
     const query = new Rewriter(within(ctx, relation), sources).text(relation.query!);

@@ -1,15 +1,18 @@
 // The history functions of INFORMATION_SCHEMA. They have no delay, and they limit rows before any WHERE.
+import { authorize, mayWatchRuns } from "../../access/requirements";
+import { isAdmin } from "../../access/roles";
 import type { Context } from "../../account";
-import { complete, find } from "../../catalog/names";
+import { complete, find, probe } from "../../catalog/names";
 import type { Path } from "../../catalog/types";
 import { invented, unsupported } from "../../errors";
 import { type Cell, list, type Row } from "../../result";
 import { qualified } from "../../sql/lexer";
 import { parsePath } from "../../sql/parser";
-import * as columns from "./columns";
+import { warehouseNamed } from "../../statements/compute";
 import { comingTaskRuns, refreshingTables } from "./runs";
 import type { Dataset, Usage } from "./usage";
 import { HOUR_MS } from "./views";
+import * as columns from "./columns";
 
 const DAY_MS = 24 * HOUR_MS;
 const RETENTION_MS = 7 * DAY_MS;
@@ -46,7 +49,18 @@ function inRange(ctx: Context, rows: Row[], column: string, from: number | undef
 const isNamed = (stored: Cell | undefined, wanted: Cell | undefined): boolean =>
   wanted === undefined || stored === parsePath(String(wanted))[0];
 
-function tablesNamed(ctx: Context, rows: Row[], name: Cell | undefined): Row[] {
+function isWatched(
+  ctx: Context,
+  { DATABASE_NAME, SCHEMA_NAME, NAME }: Row,
+  kind: "TASK" | "OBJECT",
+): boolean {
+  return (
+    isAdmin(ctx) || mayWatchRuns(ctx, probe(ctx, kind, [DATABASE_NAME, SCHEMA_NAME, NAME].map(String)), kind)
+  );
+}
+
+function tablesNamed(ctx: Context, all: Row[], name: Cell | undefined): Row[] {
+  const rows = all.filter((row) => isWatched(ctx, row, "OBJECT"));
   if (name === undefined) return rows;
   const wanted = qualified(complete(ctx, "OBJECT", parsePath(String(name))));
   return rows.filter((row) => row.QUALIFIED_NAME === wanted);
@@ -64,6 +78,8 @@ const FUNCTIONS: Record<string, TableFunction> = {
       const warehouse = values.WAREHOUSE_NAME
         ? parsePath(String(values.WAREHOUSE_NAME))[0]
         : ctx.session.warehouse;
+      const watched = warehouseNamed(ctx, warehouse);
+      if (watched) authorize(ctx, "watch a warehouse", watched);
       const own = usage
         .ended(ctx, "QUERY_HISTORY")
         .filter((row) => row.WAREHOUSE_NAME === warehouse)
@@ -87,6 +103,7 @@ const FUNCTIONS: Record<string, TableFunction> = {
     rows(ctx, usage, values) {
       const runs = [...usage.ended(ctx, "TASK_HISTORY"), ...comingTaskRuns(ctx)].filter(
         (row) =>
+          isWatched(ctx, row, "TASK") &&
           isNamed(row.NAME, values.TASK_NAME) &&
           ["DATABASE_NAME", "SCHEMA_NAME"].every((key) => isNamed(row[key], values[key])),
       );
