@@ -29,7 +29,13 @@ export function addSystemObjects(account: Account): void {
   };
   const grant = (privilege: string, on: Entity, grantee: string): void => {
     if (on.grants.some((it) => it.privilege === privilege && it.grantee === grantee)) return;
-    const added = { privilege, grantee, grantOption: false, grantedBy: "", createdOn: on.createdOn };
+    const added = {
+      privilege,
+      grantee,
+      grantOption: on.kind === "ACCOUNT",
+      grantedBy: "",
+      createdOn: on.createdOn,
+    };
     catalog.update(on, { grants: [...on.grants, added] });
   };
   for (const [name, { grantedTo, privileges }] of Object.entries(SYSTEM_ROLES)) {

@@ -3,7 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Session } from "../account";
 import type { Engine } from "../engine";
 import { asSqlError, invented, type SqlError } from "../errors";
-import { literal, tokenize } from "../sql/lexer";
+import { withPositional } from "../scripting/variables";
+import { literal } from "../sql/lexer";
 import { Faults } from "./faults";
 import { checkLogin, type Credentials, type Login, readLogin } from "./login";
 import { errorReply, OUTPUT_PARAMETERS, refusal, type Reply, resultReply } from "./wire";
@@ -54,13 +55,13 @@ type Bindings = Record<string, { type: string; value: string | null }>;
 
 function withBindings(sql: string, bindings: Bindings | undefined): string {
   if (!bindings) return sql;
-  const marks = tokenize(sql).filter(({ type, value }) => type === "symbol" && value === "?");
-  return marks.reduceRight((text, { start, end }, at) => {
-    const bound = bindings[at + 1];
-    if (!bound) throw invented("Bind variable ? not set.", "002049", "42601");
-    const bare = bound.value !== null && ["FIXED", "REAL", "BOOLEAN"].includes(bound.type);
-    return text.slice(0, start) + (bare ? bound.value : literal(bound.value)) + text.slice(end);
-  }, sql);
+  return withPositional(sql, (position) => {
+    const bound = bindings[position + 1];
+    if (!bound) return undefined;
+    return bound.value !== null && ["FIXED", "REAL", "BOOLEAN"].includes(bound.type)
+      ? bound.value
+      : literal(bound.value);
+  });
 }
 
 /** The calls that Snowflake's drivers make. */

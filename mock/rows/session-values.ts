@@ -1,12 +1,14 @@
 // What the mock can answer with no rows and no query engine.
 import { activeRoles, granteeOf, rolesOfUser } from "../access/roles";
 import type { Context } from "../account";
+import { find } from "../catalog/names";
 import { type Cell, type Result, tabulate } from "../result";
 import { constant } from "../sql/constant";
 import { splitAlias } from "../sql/expression-shape";
-import { Parser } from "../sql/parser";
+import { parsePath, Parser } from "../sql/parser";
 import { parseQuery } from "../sql/query";
 import { getDdl } from "../statements/ddl";
+import { CATALOG_SOURCES } from "../statements/information-schema";
 import type { AnalysedQuery } from "./store";
 
 function secondaryRolesCell(ctx: Context): string {
@@ -44,15 +46,28 @@ export function sessionValue(ctx: Context, name: string): Cell | undefined {
   return values.has(name) ? (values.get(name) ?? null) : undefined;
 }
 
+/** These take literals only. */
+const CATALOG_FUNCTIONS: Record<string, (ctx: Context, values: string[]) => Cell> = {
+  GET_DDL: (ctx, [type = "", name = "", qualifies]) => getDdl(ctx, type, name, qualifies === "true"),
+  SYSTEM$GET_TAG(ctx, [tag = "", name = "", domain = ""]) {
+    const wanted = ctx.catalog.pathOf(find(ctx, "TAG", parsePath(tag))).join("\0");
+    const rows = CATALOG_SOURCES.TAG_REFERENCES!.rows(ctx, { 0: name, 1: domain }, "");
+    return (
+      rows.find((row) => [row.TAG_DATABASE, row.TAG_SCHEMA, row.TAG_NAME].join("\0") === wanted)?.TAG_VALUE ??
+      null
+    );
+  },
+};
+
 export function valueWithoutRows(ctx: Context, expression: string): Cell | undefined {
   const [, role] = /^IS_ROLE_IN_SESSION\s*\(\s*'([^'\\]*)'\s*\)$/i.exec(expression) ?? [];
   if (role !== undefined) return activeRoles(ctx).has(role);
-  if (/^GET_DDL\s*\(/i.test(expression)) {
+  const called = /^([\w$]+)\s*\(/.exec(expression)?.[1]!.toUpperCase() ?? "";
+  if (Object.hasOwn(CATALOG_FUNCTIONS, called)) {
     const p = new Parser(expression);
     p.next();
-    const [type, object, qualifies] = p.expressions().map(constant);
-    if (p.done && typeof type === "string" && typeof object === "string")
-      return getDdl(ctx, type, object, qualifies === true);
+    const values = p.expressions().map(constant);
+    if (p.done && !values.includes(undefined)) return CATALOG_FUNCTIONS[called]!(ctx, values.map(String));
   }
   const [, name, seconds] = /^([\w$]+)\s*\(\s*(\d*)\s*\)$/.exec(expression.toUpperCase()) ?? [];
   if (name === "SYSTEM$WAIT") return `waited ${seconds} seconds`;

@@ -1,27 +1,46 @@
+// The statements of Snowflake Scripting. Expressions and SQL stay as tokens.
+import { list } from "../result";
 import { acceptType } from "../sql/data-types";
 import { isName, type Token } from "../sql/lexer";
 import type { Parser } from "../sql/parser";
+
+export interface Handler {
+  catches: string[];
+  /** The block goes on after the statement that failed. */
+  continues: boolean;
+  body: Step[];
+}
+
+export interface Loop {
+  type: "loop";
+  label?: string;
+  counter?: { name: string; from: Token[]; to: Token[]; reverse: boolean };
+  /** The rows of a cursor or a RESULTSET. */
+  rows?: { name: string; source: string };
+  while?: Token[];
+  until?: Token[];
+  body: Step[];
+}
 
 export type Step =
   | { type: "sql"; tokens: Token[] }
   | { type: "declare"; name: string; dataType?: string; value?: Token[] }
   | { type: "exception"; name: string; code: number; message: string }
+  | { type: "cursor"; name: string; query: Token[] }
   | { type: "assign"; name: string; value: Token[] }
-  | { type: "block"; declarations: Step[]; body: Step[]; handlers: { catches: string[]; body: Step[] }[] }
-  | { type: "if"; branches: { condition?: Token[]; body: Step[] }[] }
-  | {
-      type: "loop";
-      counter?: { name: string; from: Token[]; to: Token[] };
-      condition?: Token[];
-      body: Step[];
-    }
+  | { type: "block"; declarations: Step[]; body: Step[]; handlers: Handler[] }
+  | { type: "if"; operand?: Token[]; branches: { condition?: Token[]; body: Step[] }[] }
+  | Loop
+  | { type: "open"; name: string; bindings: Token[][] }
+  | { type: "fetch"; name: string; targets: string[] }
+  | { type: "close"; name: string }
   | { type: "raise"; name?: string }
   | { type: "return"; value?: Token[] }
-  | { type: "break" }
-  | { type: "continue" }
+  | { type: "break" | "continue"; label?: string }
   | { type: "null" };
 
-const ENDS_STEPS = ["END", "EXCEPTION", "WHEN", "ELSEIF", "ELSE"];
+export const RESULTSET = "RESULTSET";
+const ENDS_STEPS = list("END, EXCEPTION, WHEN, ELSEIF, ELSE, UNTIL");
 const DEFAULT_EXCEPTION_CODE = -20000;
 
 /** BEGIN also starts a transaction. */
@@ -50,6 +69,25 @@ function steps(p: Parser): Step[] {
   return body;
 }
 
+/** A statement up to its semicolon. One that makes a task or procedure may hold a block, with semicolons of its own. */
+function statement(p: Parser): Token[] {
+  const from = p.at;
+  const defines = /^(CREATE|ALTER)$/.test(p.word());
+  p.until(() => defines && /^(AS|THEN|ACTION)$/.test(p.word(-1)) && opensBlock(p));
+  if (opensBlock(p)) parseBlock(p);
+  return p.tokens.slice(from, p.at);
+}
+
+/** An expression that a keyword ends, which may itself be a CASE that has that keyword. */
+function expressionBefore(p: Parser, ...ends: string[]): Token[] {
+  let cases = 0;
+  return p.until((word) => {
+    if (cases === 0 && ends.includes(word)) return true;
+    cases += Number(word === "CASE") - Number(word === "END");
+    return false;
+  });
+}
+
 function declaration(p: Parser): Step {
   const name = p.name();
   if (p.accept("EXCEPTION")) {
@@ -60,13 +98,28 @@ function declaration(p: Parser): Step {
     p.expect(")");
     return { type: "exception", name, code, message };
   }
-  const dataType = acceptType(p);
+  if (p.accept("CURSOR FOR")) return { type: "cursor", name, query: p.until() };
+  if (p.accept("PROCEDURE")) {
+    // A nested procedure is read, and a CALL of it is refused like that of any other.
+    p.until((word) => word === "AS");
+    p.expect("AS");
+    parseBlock(p);
+    return { type: "null" };
+  }
+  const dataType = p.accept(RESULTSET) ? RESULTSET : acceptType(p);
   return { type: "declare", name, dataType, value: p.acceptAny(["DEFAULT", ":="]) ? p.until() : undefined };
 }
 
 export function parseBlock(p: Parser): Step {
   const block: Step = { type: "block", declarations: [], body: [], handlers: [] };
-  if (p.accept("DECLARE")) while (!p.sees("BEGIN")) block.declarations.push(terminated(p, declaration(p)));
+  if (p.accept("DECLARE"))
+    while (!p.sees("BEGIN"))
+      block.declarations.push(
+        terminated(
+          p,
+          p.nested(() => declaration(p)),
+        ),
+      );
   p.expect("BEGIN");
   block.body = steps(p);
   if (p.accept("EXCEPTION")) {
@@ -74,58 +127,112 @@ export function parseBlock(p: Parser): Step {
       p.expect("WHEN");
       const catches = [p.name()];
       while (p.accept("OR")) catches.push(p.name());
+      const continues = p.acceptAny(["EXIT", "CONTINUE"]) === "CONTINUE";
       p.expect("THEN");
-      block.handlers.push({ catches, body: steps(p) });
+      block.handlers.push({ catches, continues, body: steps(p) });
     } while (p.sees("WHEN"));
   }
   p.expect("END");
   return block;
 }
 
-function conditional(p: Parser): Step {
-  const branches: { condition?: Token[]; body: Step[] }[] = [];
+/** The branches of IF or CASE. `again` starts each after the first. */
+function branches(p: Parser, again: string): Extract<Step, { type: "if" }>["branches"] {
+  const found: { condition?: Token[]; body: Step[] }[] = [];
   do {
-    const condition = p.parenthesized(() => p.until());
+    if (again === "ELSEIF" && !p.sees("(")) throw p.unexpected();
+    const condition = expressionBefore(p, "THEN");
     p.expect("THEN");
-    branches.push({ condition, body: steps(p) });
-  } while (p.accept("ELSEIF"));
-  if (p.accept("ELSE")) branches.push({ body: steps(p) });
-  p.expect("END IF");
-  return { type: "if", branches };
+    found.push({ condition, body: steps(p) });
+  } while (p.accept(again));
+  if (p.accept("ELSE")) found.push({ body: steps(p) });
+  return found;
 }
 
-function loopBody(p: Parser, kind: string): Step[] {
+function conditional(p: Parser): Step {
+  const found = branches(p, "ELSEIF");
+  p.expect("END IF");
+  return { type: "if", branches: found };
+}
+
+function choice(p: Parser): Step {
+  const operand = p.sees("WHEN") ? undefined : expressionBefore(p, "WHEN");
+  p.expect("WHEN");
+  const found = branches(p, "WHEN");
+  p.expect("END");
+  p.accept("CASE");
+  return { type: "if", operand, branches: found };
+}
+
+const optionalName = (p: Parser): string | undefined => (p.done ? undefined : p.name());
+
+function loop(p: Parser, keyword: string, head: Partial<Loop>): Loop {
   const opener = p.oneOf(["DO", "LOOP"]);
   const body = steps(p);
-  p.expect(opener === "DO" ? `END ${kind}` : "END LOOP");
-  return body;
+  p.expect(opener === "DO" ? `END ${keyword}` : "END LOOP");
+  return { type: "loop", ...head, body, label: optionalName(p) };
 }
 
-function countingLoop(p: Parser): Step {
+function forLoop(p: Parser): Step {
   const name = p.name();
   p.expect("IN");
-  const from = p.until((word) => word === "TO");
+  if (/^(DO|LOOP)$/.test(p.word(1))) return loop(p, "FOR", { rows: { name, source: p.name() } });
+  const reverse = p.accept("REVERSE");
+  const from = expressionBefore(p, "TO");
   p.expect("TO");
-  const to = p.until((word) => word === "DO" || word === "LOOP");
-  return { type: "loop", counter: { name, from, to }, body: loopBody(p, "FOR") };
+  return loop(p, "FOR", { counter: { name, from, to: expressionBefore(p, "DO", "LOOP"), reverse } });
 }
+
+function repeatLoop(p: Parser): Step {
+  const body = steps(p);
+  p.expect("UNTIL");
+  const until = p.parenthesized(() => p.until());
+  p.expect("END REPEAT");
+  return { type: "loop", until, body, label: optionalName(p) };
+}
+
+export const parseBindings = (p: Parser): Token[][] =>
+  p.accept("USING") ? p.listOf(() => p.until((word) => word === ",")) : [];
+
+export function parseTargets(p: Parser): string[] {
+  return p.separated(() => (p.accept(":"), p.name()));
+}
+
+/** Statements run one at a time here, so an asynchronous one has ended before it can be awaited or cancelled. */
+function finished(p: Parser): Step {
+  if (!p.accept("ALL")) p.name();
+  return { type: "null" };
+}
+
+const jump =
+  (type: "break" | "continue") =>
+  (p: Parser): Step => ({ type, label: optionalName(p) });
 
 const STEPS: Record<string, (p: Parser) => Step> = {
   LET: declaration,
   IF: conditional,
-  FOR: countingLoop,
-  WHILE: (p) => ({ type: "loop", condition: p.parenthesized(() => p.until()), body: loopBody(p, "WHILE") }),
-  RAISE: (p) => ({ type: "raise", name: p.done ? undefined : p.name() }),
+  CASE: choice,
+  FOR: forLoop,
+  WHILE: (p) => loop(p, "WHILE", { while: p.parenthesized(() => p.until()) }),
+  REPEAT: repeatLoop,
+  OPEN: (p) => ({ type: "open", name: p.name(), bindings: parseBindings(p) }),
+  FETCH: (p) => ({ type: "fetch", name: p.name(), targets: (p.expect("INTO"), parseTargets(p)) }),
+  CLOSE: (p) => ({ type: "close", name: p.name() }),
+  ASYNC: (p) => ({ type: "sql", tokens: p.parenthesized(() => p.until()) }),
+  AWAIT: finished,
+  CANCEL: finished,
+  RAISE: (p) => ({ type: "raise", name: optionalName(p) }),
   RETURN: (p) => ({ type: "return", value: p.done ? undefined : p.until() }),
-  BREAK: () => ({ type: "break" }),
-  EXIT: () => ({ type: "break" }),
-  CONTINUE: () => ({ type: "continue" }),
+  BREAK: jump("break"),
+  EXIT: jump("break"),
+  CONTINUE: jump("continue"),
+  ITERATE: jump("continue"),
   NULL: () => ({ type: "null" }),
 };
 
 function step(p: Parser): Step {
   if (opensBlock(p)) return parseBlock(p);
-  if (p.sees("LOOP")) return { type: "loop", body: loopBody(p, "LOOP") };
+  if (p.sees("LOOP")) return loop(p, "LOOP", {});
   if (isName(p.peek()) && p.word(1) === ":=") {
     const name = p.name();
     p.next();
@@ -133,7 +240,7 @@ function step(p: Parser): Step {
   }
   if (ENDS_STEPS.includes(p.word())) throw p.unexpected();
   const head = p.acceptAny(STEPS);
-  return head === undefined ? { type: "sql", tokens: p.until() } : STEPS[head]!(p);
+  return head === undefined ? { type: "sql", tokens: statement(p) } : STEPS[head]!(p);
 }
 
 const VERBS =
@@ -143,7 +250,7 @@ const VERBS =
 export function parseBody(p: Parser): string {
   const from = p.at;
   if (opensBlock(p)) parseBlock(p);
-  else if (VERBS.test(p.word())) p.until();
+  else if (VERBS.test(p.word())) statement(p);
   else throw p.unexpected();
   return p.textSince(from) + (p.sees(";") ? ";" : "");
 }

@@ -65,11 +65,11 @@ class Analyser {
     private readonly expanding: Relation[],
   ) {}
 
-  query({ ctes, terms }: Query, outer: Ctes, correlated: boolean): Shape {
+  query({ ctes, terms, recursive }: Query, outer: Ctes, correlated: boolean): Shape {
     const visible = new Map(outer);
     for (const { name, columnNames, query } of ctes) {
       // With a set operator it may be recursive; otherwise its own name still means the table.
-      if (query.terms.length > 1 && !probeSource(this.ctx, [name])) visible.set(name, UNKNOWN);
+      if (query.terms.length > 1 && (recursive || !probeSource(this.ctx, [name]))) visible.set(name, UNKNOWN);
       visible.set(name, renamed(this.query(query, visible, correlated), columnNames));
     }
     return terms.map((term) =>

@@ -26,10 +26,13 @@ export interface Reader {
 export type Readers = Record<string, Reader>;
 export type Clauses = Record<string, () => unknown>;
 
+const OLDER_NAMES: Record<string, string> = { LAG: "TARGET_LAG" };
+
 function parseRaw(p: Parser): Raw {
   const { type } = p.peek();
   if (type === "string") return { type, text: p.string() };
   if (type === "number" || p.sees("-")) return { type: "number", text: String(p.number()) };
+  if (p.accept("ALL")) return { type: "other", text: "ALL" };
   if (p.accept("NULL")) return { type: "null", text: "null" };
   if (p.accept("( )")) return { type: "list", text: "()", items: [] };
   if (type === "stage") return { type: "other", text: p.next().value };
@@ -48,7 +51,8 @@ export function parseOptions(p: Parser, clauses: Clauses = {}): Assignments {
     const clause = p.acceptAny(clauses);
     if (clause !== undefined) clauses[clause]!();
     else if (seesAssignment(0)) {
-      const name = p.next().value;
+      const written = p.next().value;
+      const name = OLDER_NAMES[written] ?? written;
       p.expect("=");
       if (assignments.has(name)) throw invented(`Duplicate property '${name}'.`);
       assignments.set(name, parseRaw(p));

@@ -28,6 +28,8 @@ export interface Select {
 
 export interface Query {
   ctes: { name: string; columnNames?: string[]; query: Query }[];
+  /** WITH RECURSIVE: a name in its own definition never means a table. */
+  recursive?: boolean;
   /** More than one under UNION and its kin. */
   terms: (Select | Query)[];
 }
@@ -119,7 +121,7 @@ export function parseFrom(p: Parser, select: Select): void {
     else if (p.accept("ON")) {
       select.clauses.push(expression(p, select, (word) => word === "," || joins(word) || CLAUSES.has(word)));
     }
-    if (p.accept(",")) continue;
+    if (p.accept(",") && !p.sees("WHERE")) continue;
     if (!joins(p.word())) return;
     while (p.word() !== "JOIN" && JOIN_WORDS.has(p.word())) p.next();
     p.expect("JOIN");
@@ -150,6 +152,7 @@ function parseSelect(p: Parser): Select {
 
 export function parseQuery(p: Parser): Query {
   const query: Query = { ctes: [], terms: [] };
+  query.recursive = p.sees("WITH RECURSIVE");
   if (p.acceptAny(["WITH", "WITH RECURSIVE"])) {
     query.ctes = p.separated(() => {
       const name = p.name();

@@ -33,7 +33,8 @@ export interface Holder {
 
 export function parseObject(p: Parser): Named {
   if (p.accept("ACCOUNT")) return { kind: "ACCOUNT", path: [] };
-  const kind = p.oneOf(ALL_KINDS);
+  // Without a keyword, it is a table or view.
+  const kind = (p.word(1) === "." ? undefined : p.acceptAny(ALL_KINDS)) ?? "OBJECT";
   return { kind, path: parseName(p, kind) };
 }
 

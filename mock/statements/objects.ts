@@ -1,7 +1,7 @@
 // CREATE, ALTER and DROP as every kind has them.
 import { authorize, authorizeAlter, authorizeCreate, authorizeRename } from "../access/requirements";
 import { covers, sees } from "../access/rights";
-import type { Context } from "../account";
+import type { Context, Session } from "../account";
 import { ROUTINE_KINDS, underscored } from "../catalog/kinds";
 import { complete, find, locate, lookUp } from "../catalog/names";
 import type { Container, Entity, Path, Props } from "../catalog/types";
@@ -10,7 +10,7 @@ import { type Result, status } from "../result";
 import { parseSignature } from "../sql/data-types";
 import { qualified } from "../sql/lexer";
 import type { Parser } from "../sql/parser";
-import { type Clauses, parseOptions, type Readers, readProps } from "../sql/properties";
+import { type Clauses, parseOptions, type Raw, type Readers, readProps } from "../sql/properties";
 import {
   contactClause,
   type Contacts,
@@ -20,6 +20,7 @@ import {
   tagClause,
   type TagValue,
 } from "./labels";
+import { PARAMETERS } from "./parameter-table";
 import { destroy } from "./retention";
 
 export type Execution = (ctx: Context) => Result | Promise<Result>;
@@ -53,13 +54,16 @@ export function parseCreation(p: Parser, kind: string, modifiers: string[] = [])
   const refused = [...p.modifiers].find((word) => word !== "OR REPLACE" && !modifiers.includes(word));
   if (refused) throw unsupported(`CREATE ${refused} ${kind}`);
   const [orReplace, orAlter] = [p.modifiers.has("OR REPLACE"), p.modifiers.has("OR ALTER")];
-  const ifNotExists = p.accept("IF NOT EXISTS");
+  const early = p.accept("IF NOT EXISTS");
+  const path = parseName(p, kind, true);
+  // Older scripts have it after the name.
+  const ifNotExists = early || p.accept("IF NOT EXISTS");
   if ([orReplace, orAlter, ifNotExists].filter(Boolean).length > 1)
     throw invented("OR REPLACE, OR ALTER and IF NOT EXISTS are incompatible.");
   const temporary = p.modifiers.has("TEMPORARY");
   return {
     kind,
-    path: parseName(p, kind, true),
+    path,
     orReplace,
     orAlter,
     ifNotExists,
@@ -193,6 +197,8 @@ export interface Change<E> {
 export type Actions<E> = Record<string, (p: Parser) => Change<E>>;
 
 export interface AlterHooks<E> {
+  /** The object that is meant where the statement names none. */
+  current?(session: Session): string | undefined;
   before?(entity: E, ctx: Context, action: string): void;
   /** Sees the changed copy, and may still refuse. */
   check?(draft: E, ctx: Context, old: E): void;
@@ -222,11 +228,16 @@ export function alterStatement<E extends Entity>(
   ALTER_ACTIONS.set(keyword, Object.keys(actions));
   return (p) => {
     const ifExists = p.accept("IF EXISTS");
-    const path = parseName(p, keyword);
+    const from = p.at;
+    const unnamed =
+      hooks.current && p.acceptAny(actions) !== undefined && (p.done || p.word(-1) === "SET" || p.sees("IF"));
+    p.at = from;
+    const named = unnamed ? undefined : parseName(p, keyword);
     const action = p.acceptAny(actions) ?? "";
     if (!Object.hasOwn(actions, action)) throw p.unexpected();
     const change = actions[action]!(p);
     return (ctx) => {
+      const path = named ?? [hooks.current!(ctx.session) ?? ""];
       const entity = (ifExists ? lookUp : find)<E>(ctx, keyword, path);
       if (!entity) return status();
       authorizeAlter(ctx, entity, change.parts ?? [action]);
@@ -296,7 +307,12 @@ export function propertyActions<E extends Entity>({
       const assignments = parseOptions(p);
       if (assignments.size === 0) throw p.unexpected();
       const change: Change<E> = (draft, ctx) => {
-        const given = readProps(ctx, label?.(draft) ?? draft.kind, readersOf(draft, ctx), assignments);
+        // For a parameter, `= DEFAULT` is UNSET.
+        const resets = ([name, { type, text }]: [string, Raw]): boolean =>
+          type === "name" && text === "DEFAULT" && name in PARAMETERS;
+        for (const [name] of [...assignments].filter(resets)) delete draft.props[name];
+        const values = new Map([...assignments].filter((it) => !resets(it)));
+        const given = readProps(ctx, label?.(draft) ?? draft.kind, readersOf(draft, ctx), values);
         Object.assign(draft.props, given);
         set?.(draft, ctx, given);
       };

@@ -7,6 +7,7 @@ import { parseQuery } from "../sql/query";
 import { parseCatalogQuery, readsCatalog } from "./catalog-queries";
 import { currentWarehouse, finishTransitions, isInteractive, useCompute } from "./compute";
 import type { Statement, Statements } from "./objects";
+import { resumeGraph } from "./tasks";
 
 function checkReadable(ctx: Context, table: Relation): void {
   if (table.refresh && table.refresh.dataTimestamp === undefined) {
@@ -25,6 +26,7 @@ function checkReadable(ctx: Context, table: Relation): void {
 
 const select: Statement = (p) => {
   p.at = 0;
+  if (p.accept("SELECT SYSTEM$TASK_DEPENDENTS_ENABLE")) return resumeGraph(p);
   if (readsCatalog(p)) return parseCatalogQuery(p);
   const parsed = parseQuery(p);
   const sql = p.textSince(0);

@@ -1,8 +1,8 @@
 import type { Context } from "../account";
-import { invented } from "../errors";
-import { status } from "../result";
-import { opensBlock, parseBlock } from "../scripting/grammar";
-import { evaluate, runBlock } from "../scripting/interpreter";
+import { invented, unsupported } from "../errors";
+import { type Cell, status } from "../result";
+import { opensBlock, parseBindings, parseBlock } from "../scripting/grammar";
+import { evaluate, runBlock, withValues } from "../scripting/interpreter";
 import type { Statement, Statements } from "./objects";
 
 export async function endTransaction(ctx: Context, step: "COMMIT" | "ROLLBACK"): Promise<void> {
@@ -45,11 +45,15 @@ export const scripts: Statements = {
   COMMIT: end("COMMIT"),
   ROLLBACK: end("ROLLBACK"),
   "EXECUTE IMMEDIATE": (p) => {
+    if (p.sees("FROM")) throw unsupported("EXECUTE IMMEDIATE FROM a file");
     const expression = p.text(p.until((word) => word === "USING"));
+    const bindings = parseBindings(p);
     return async (ctx) => {
       const sql = await evaluate(ctx, expression);
       if (typeof sql !== "string") throw invented("EXECUTE IMMEDIATE needs a string.");
-      return ctx.run(sql);
+      const values: Cell[] = [];
+      for (const binding of bindings) values.push(await evaluate(ctx, p.text(binding)));
+      return ctx.run(withValues(sql, values));
     };
   },
 };

@@ -22,7 +22,7 @@ import {
 import { effective } from "./parameters";
 import { baseTables } from "./pipelines";
 import { DAY_MS, retentionDays } from "./retention";
-import { commonCells, describeStatement, showStatement } from "./show";
+import { commonCells, describeStatement, inScope, parseLike, parseScope, showStatement } from "./show";
 
 const SOURCE_KEYWORDS = list("TABLE, VIEW, DYNAMIC TABLE, EVENT TABLE, EXTERNAL TABLE, STAGE");
 const READERS: Readers = {
@@ -135,6 +135,16 @@ function row(stream: Stream, ctx: Context): Partial<Row> {
 export const streams: Statements = {
   "CREATE STREAM": createStream,
   "ALTER STREAM": alterStatement("STREAM", propertyActions({ readers: { COMMENT: text } })),
+  // Only a Snowpipe Streaming client opens a channel.
+  "SHOW CHANNELS": (p) => {
+    parseLike(p);
+    const scope = parseScope(p, ["TABLE"]);
+    return (ctx) =>
+      tabulate(
+        "created_on, name, database_name, schema_name, table_name",
+        inScope<never>(ctx, "TABLE", scope, () => false),
+      );
+  },
   "DROP STREAM": dropStatement("STREAM"),
   ...showStatement("STREAMS", { kind: "STREAM", columns: COLUMNS, row }),
   ...describeStatement<Stream>("STREAM", (stream, ctx) =>

@@ -8,7 +8,7 @@ import { invalidValue, invented, SqlError, uncoded, unsupported } from "../error
 import { status } from "../result";
 import { parseBody } from "../scripting/grammar";
 import { keyword, qualified, tokenize } from "../sql/lexer";
-import type { Parser } from "../sql/parser";
+import { parsePath, type Parser } from "../sql/parser";
 import {
   boolean,
   choice,
@@ -27,6 +27,7 @@ import {
   alterStatement,
   create,
   dropStatement,
+  type Execution,
   labelClauses,
   parseCreation,
   propertyActions,
@@ -232,6 +233,20 @@ const actions: Actions<Job> = {
   },
   "REMOVE WHEN": () => (task) => (task.condition = undefined),
 };
+
+/** SYSTEM$TASK_DEPENDENTS_ENABLE: resumes a task and all that follow it, the root last. */
+export function resumeGraph(p: Parser): Execution {
+  const path = parsePath(
+    p.parenthesized(() => p.string()),
+    p.foldQuoted,
+  );
+  return async (ctx) => {
+    const tasks = new Set([find<Job>(ctx, "TASK", path)]);
+    for (const task of tasks) for (const follower of followersOf(ctx, task)) tasks.add(follower);
+    for (const task of [...tasks].reverse()) await ctx.run(`ALTER TASK ${fullName(ctx, task)} RESUME`);
+    return status();
+  };
+}
 
 export const tasks: Statements = {
   "CREATE TASK": createTask,

@@ -88,7 +88,11 @@ function describe({ name, props }: Entity): Result {
 
 export const users: Statements = {
   "CREATE USER": createStatement("USER", READERS, (_user, ctx, old) => old && releaseGrants(old, ctx)),
-  "ALTER USER": alterStatement("USER", { ...renameAction(), ...propertyActions({ readers: READERS }) }),
+  "ALTER USER": alterStatement(
+    "USER",
+    { ...renameAction(), ...propertyActions({ readers: READERS }) },
+    { current: ({ user }) => user },
+  ),
   "DROP USER": dropStatement("USER", (user, ctx) => releaseGrants(user, ctx)),
   ...showStatement("USERS", { kind: "USER", columns: COLUMNS, row, listsAll: true }),
   ...describeStatement("USER", describe),

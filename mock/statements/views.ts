@@ -3,11 +3,13 @@ import { wrongKind } from "../catalog/names";
 import type { Entity, Relation } from "../catalog/types";
 import { invented } from "../errors";
 import type { AnalysedQuery } from "../rows/store";
-import { keyword, tokenize } from "../sql/lexer";
+import { keyword, quoteName, tokenize } from "../sql/lexer";
+import { Parser } from "../sql/parser";
 import { boolean, type Readers, text } from "../sql/properties";
+import { parseQuery } from "../sql/query";
 import { modifyColumnActions } from "./column-changes";
 import { useCompute } from "./compute";
-import { parseDefinition } from "./definitions";
+import { type Definition, parseDefinition } from "./definitions";
 import { contactActions } from "./labels";
 import { metricActions, metricSchedule } from "./metrics";
 import {
@@ -75,6 +77,14 @@ function refuseMaterialized(view: Entity): void {
   if (view.kind !== "VIEW") throw wrongKind(view, "VIEW");
 }
 
+/** A recursive view is a view of a recursive WITH clause of its own name. */
+function asRecursiveQuery(p: Parser, { creation, columns, query }: Definition): Definition["query"] {
+  if (columns.length === 0) throw invented("A recursive view needs a column list.");
+  const name = quoteName(creation.path.at(-1)!);
+  const sql = `WITH RECURSIVE ${name} (${columns.map(({ column }) => quoteName(column.name)).join(", ")}) AS (${query!.sql}\n) SELECT * FROM ${name}`;
+  return { sql, parsed: parseQuery(new Parser(sql, p.foldQuoted)) };
+}
+
 function redefineView({ quirks }: Context, draft: Relation, wanted: Relation): void {
   const { query, text, sources, secure, openColumns } = wanted;
   if (query !== draft.query && quirks.alteredViewQuery === "refused")
@@ -85,7 +95,8 @@ function redefineView({ quirks }: Context, draft: Relation, wanted: Relation): v
 
 export const views: Statements = {
   "CREATE VIEW": (p) => {
-    const definition = parseDefinition(p, "VIEW", ["SECURE", "TEMPORARY", "OR ALTER"]);
+    const definition = parseDefinition(p, "VIEW", ["SECURE", "TEMPORARY", "OR ALTER", "RECURSIVE"]);
+    if (p.modifiers.has("RECURSIVE")) definition.query = asRecursiveQuery(p, definition);
     return (ctx) =>
       createRelation(ctx, definition, {
         readers: VIEW_READERS,

@@ -177,6 +177,7 @@ export const warehouses: Statements = {
   "CREATE INTERACTIVE WAREHOUSE": createWarehouse("INTERACTIVE"),
   "CREATE ADAPTIVE WAREHOUSE": createWarehouse("ADAPTIVE"),
   "ALTER WAREHOUSE": alterStatement("WAREHOUSE", actions, {
+    current: ({ warehouse }) => warehouse,
     before({ name, props }, _ctx, action) {
       if (isAdaptive(props) && /^(SUSPEND|RESUME)$/.test(action))
         throw invented(`Adaptive warehouse '${name}' is enabled or disabled, not suspended.`);

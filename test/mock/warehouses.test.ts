@@ -8,7 +8,7 @@ it("creates each type with its defaults, and makes it current", async () => {
     {
       name: "I",
       type: "INTERACTIVE",
-      state: "SUSPENDED",
+      state: "STARTED",
       auto_suspend: 86400,
       generation: null,
       is_current: "Y",

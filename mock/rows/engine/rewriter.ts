@@ -56,7 +56,8 @@ export class Rewriter {
       isStatement ||= ["SELECT", "UPDATE", "DELETE", "MERGE"].includes(word);
       const opensFrom = isStatement && word === "FROM" && p.word(-1) !== "DISTINCT";
       if (opensFrom || ENDS_FROM.has(word)) [inFrom, inSet] = [opensFrom, word === "SET"];
-      if (p.at === 0 && p.accept("INSERT INTO")) pieces.push("INSERT INTO", this.relation(p.path()));
+      if (inFrom && p.sees(", WHERE")) p.next();
+      else if (p.at === 0 && p.accept("INSERT INTO")) pieces.push("INSERT INTO", this.relation(p.path()));
       else if (word === "WITH" && p.word(1) !== "TIES") pieces.push(this.withClause(p));
       else if (opensFrom || this.precedesTable(p, inFrom)) pieces.push(p.next().value, this.fromItem(p));
       else if (inSet && ["SET", ","].includes(word)) pieces.push(p.next().value, quoted(p.path().at(-1)!));
@@ -74,7 +75,7 @@ export class Rewriter {
   }
 
   private withClause(p: Parser): string {
-    p.acceptAny(["WITH", "WITH RECURSIVE"]);
+    const declared = p.acceptAny(["WITH", "WITH RECURSIVE"]) !== "WITH";
     let recursive = false;
     const definitions = p.separated(() => {
       const name = p.name();
@@ -86,7 +87,7 @@ export class Rewriter {
       if (
         mentionsItself &&
         split(p.over(body.tokens), "UNION").length > 1 &&
-        !probeSource(this.ctx, [name])
+        (declared || !probeSource(this.ctx, [name]))
       ) {
         [recursive, this.ctes] = [true, visible];
       }
