@@ -14,6 +14,10 @@ function oneOf(choices: readonly string[], typed: string): string {
   throw new InvalidArgumentError(`Choose from ${choices.join(", ")}.`);
 }
 
+function repeated(name: string, earlier: string[] = []): string[] {
+  return [...earlier, name];
+}
+
 function formatOption(formats = FORMATS): Option {
   return new Option("--format <format>", formats.join(", "))
     .default("text")
@@ -46,6 +50,17 @@ program
   )
   .option(...STACK)
   .option("--destroy", "show the teardown of the stack")
+  .option(
+    "-t, --target <name>",
+    "plan only this resource: a Pulumi name, a URN or a full name in Snowflake, with * for any text (repeatable)",
+    repeated,
+  )
+  .option("--exclude <name>", "leave this resource out (repeatable)", repeated)
+  .option(
+    "--allow-data-loss <name>",
+    "as allowDataLoss on this resource, for this plan alone (repeatable)",
+    repeated,
+  )
   .addOption(formatOption())
   .option(
     "--fail-on <hazard>",
@@ -72,7 +87,7 @@ program
   .description(
     "Compares what was last deployed with what is live, and shows the SQL that repairs it. It changes nothing, and does not run the program.",
   )
-  .option(STACK[0], `${STACK[1]} (repeatable)`, (name, earlier: string[] = []) => [...earlier, name])
+  .option(STACK[0], `${STACK[1]} (repeatable)`, repeated)
   .addOption(
     new Option("--all-stacks", "every stack of the project in one organization, in one table").conflicts(
       "stack",

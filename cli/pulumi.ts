@@ -2,7 +2,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { availableParallelism, constants } from "node:os";
 import { text } from "node:stream/consumers";
-import { withScratchFolder } from "./scratch";
 
 /** The engine's default is 4 operations a core, but ours wait for Snowflake and not for a core. */
 const PARALLEL = String(Math.max(32, 4 * availableParallelism()));
@@ -49,7 +48,10 @@ export function exitOnInterrupt(): void {
   }
 }
 
-async function spawnPulumi(args: string[], { stack, env, live, input }: PulumiOptions): Promise<Finished> {
+export async function runPulumi(
+  args: string[],
+  { stack, env, live, input }: PulumiOptions = {},
+): Promise<Finished> {
   if (exiting) return exiting;
   const all = [...args, "--non-interactive", ...(stack === undefined ? [] : [`--stack=${stack}`])];
   const output = live ? process.stderr : "pipe";
@@ -70,13 +72,6 @@ async function spawnPulumi(args: string[], { stack, env, live, input }: PulumiOp
     child.stderr ? text(child.stderr) : "",
   ]);
   return exiting ?? { succeeded: code === 0, stdout, stderr };
-}
-
-/** A program that the engine kills cannot remove its own temporary files, so it gets a folder of ours for them. */
-export function runPulumi(args: string[], options: PulumiOptions = {}): Promise<Finished> {
-  return withScratchFolder((folder) =>
-    spawnPulumi(args, { ...options, env: { ...options.env, SNOWPLAN_SCRATCH_FOLDER: folder } }),
-  );
 }
 
 /** The engine's own reason for a failure, in one line. */

@@ -12,22 +12,16 @@ function remove(folder: string): void {
 // An interrupted command exits in the middle of its work.
 process.once("exit", () => folders.forEach(remove));
 
-/** A folder that only this user can read, for as long as the work takes. */
-export async function withScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+/** A file that only this user can read, for as long as the work takes. */
+export async function withScratchFile<T>(text: string, work: (path: string) => Promise<T>): Promise<T> {
   const folder = mkdtempSync(join(tmpdir(), "snowplan-"));
   folders.add(folder);
   try {
-    return await work(folder);
-  } finally {
-    remove(folder);
-  }
-}
-
-export function withScratchFile<T>(text: string, work: (path: string) => Promise<T>): Promise<T> {
-  return withScratchFolder((folder) => {
     // Pulumi tells the format of a config file by its ending.
     const path = join(folder, "scratch.json");
     writeFileSync(path, text);
-    return work(path);
-  });
+    return await work(path);
+  } finally {
+    remove(folder);
+  }
 }

@@ -1,10 +1,6 @@
 // A stack as Pulumi has saved it.
-import type { ObjectId } from "../provider/model/ids";
-import { idOf, type Spec } from "../provider/model/kind";
-import type { Plan } from "../provider/model/steps";
-import type { Run } from "../provider/pulumi/run";
-import { Masker } from "../provider/pulumi/secrets";
-import { readState, type State, TYPE_PREFIX } from "../provider/pulumi/state";
+import type { Spec } from "../provider/model/kind";
+import { JOURNAL, readState, type State, TYPE_PREFIX } from "../provider/pulumi/state";
 import { type Config, stackConfig } from "./open-run";
 import { pulumiJson, pulumiText } from "./pulumi";
 
@@ -23,6 +19,8 @@ export interface EngineResource {
   protect?: boolean;
   retainOnDelete?: boolean;
   deletedWith?: string;
+  ignoreChanges?: string[];
+  custom?: boolean;
   /** Only read by the stack, not managed. */
   external?: boolean;
   /** Left over from a replacement. */
@@ -43,7 +41,14 @@ export interface Stack {
 }
 
 export function ourKind({ type }: EngineResource): string | undefined {
-  return type.startsWith(TYPE_PREFIX) ? type.slice(TYPE_PREFIX.length) : undefined;
+  const kind = type.startsWith(TYPE_PREFIX) ? type.slice(TYPE_PREFIX.length) : undefined;
+  return kind === JOURNAL ? undefined : kind;
+}
+
+/** The stack itself, default providers and our journal come and go with the rest. */
+export function isBookkeeping({ type, urn }: EngineResource): boolean {
+  const isDefaultProvider = type.startsWith("pulumi:providers:") && /^default(_|$)/.test(pulumiName(urn));
+  return type === "pulumi:pulumi:Stack" || type === TYPE_PREFIX + JOURNAL || isDefaultProvider;
 }
 
 export function pulumiName(urn: string): string {
@@ -115,17 +120,4 @@ export async function stackNames(): Promise<string[]> {
 
 export function statesIn({ resources }: Stack): State[] {
   return resources.flatMap(({ state }) => state ?? []);
-}
-
-/** Plans a saved resource outside the engine. Neither the masked plan nor an error holds its secrets. */
-export async function planMasked(
-  run: Run,
-  { kind, spec, secrets = [] }: State,
-  makePlan: () => Promise<Plan>,
-): Promise<{ plan: Plan; masked: Plan }> {
-  const masker = new Masker(secrets, [spec], (id: ObjectId) => run.program.get(id)?.hasSecrets === true);
-  const plan = await makePlan().catch((error: unknown) => {
-    throw new Error(masker.error(error));
-  });
-  return { plan, masked: masker.plan(plan, idOf(kind, spec)) };
 }

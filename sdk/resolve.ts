@@ -2,7 +2,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { UNKNOWN } from "../provider/model/inputs";
 import { TextError } from "../provider/sql/text-error";
-import type { OutputInternals } from "./internals";
+import { readOutput } from "../provider/pulumi/internals";
 import { Rendered, renderSql } from "./render-sql";
 import { Sql } from "./sql";
 
@@ -39,13 +39,8 @@ export function all<T>(values: Eventually<T>[]): Eventually<T[]> {
   return values.some((value) => value instanceof Promise) ? Promise.all(values) : (values as T[]);
 }
 
-async function unwrapOutput(output: OutputInternals, trail: Trail): Promise<unknown> {
-  const [value, isKnown, isSecret, resources] = await Promise.all([
-    output.promise(),
-    output.isKnown,
-    output.isSecret,
-    output.allResources(),
-  ]);
+async function unwrapOutput(output: pulumi.Output<unknown>, trail: Trail): Promise<unknown> {
+  const { value, isKnown, isSecret, resources } = await readOutput(output);
   for (const resource of resources) trail.dependencies.add(resource);
   trail.isSecret ||= isSecret;
   return isKnown ? value : UNKNOWN;
@@ -63,8 +58,7 @@ function walk(value: unknown, trail: Trail, inSql: boolean, depth: number): Even
     return andThen(early.name(), (name) => (inSql && name !== UNKNOWN ? new Rendered(name) : next(name)));
   }
   if (value instanceof Promise) return value.then(next);
-  if (pulumi.Output.isInstance(value))
-    return unwrapOutput(value as unknown as OutputInternals, trail).then(next);
+  if (pulumi.Output.isInstance(value)) return unwrapOutput(value, trail).then(next);
   if (pulumi.Resource.isInstance(value)) {
     throw new TextError(
       "That resource is not from pulumi-snowplan. Give its name, such as its fullyQualifiedName output.",

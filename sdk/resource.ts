@@ -2,17 +2,17 @@ import * as pulumi from "@pulumi/pulumi";
 import { kindNamed } from "../provider/kinds";
 import { UNKNOWN } from "../provider/model/inputs";
 import type { Spec } from "../provider/model/kind";
+import { hasEngine, leaveOutOfOpenWork, outputOf, shortenStackTraces } from "../provider/pulumi/internals";
 import type { Context } from "../provider/pulumi/request";
-import { quoteName, storedName } from "../provider/sql/identifiers";
 import { PROVIDER_STUB, TYPE_PREFIX } from "../provider/pulumi/state";
-import { skipRoutineDebugMessages } from "./debug-log";
+import { quoteName, storedName } from "../provider/sql/identifiers";
+import { applicants, ResourceApplicant } from "./applicant";
 import { Declaration, declarations } from "./declaration";
-import { Gate } from "./gate";
-import { outputOf } from "./internals";
+import { ProgramRun } from "./program-run";
 import { earlyNames, type Eventually, andThen } from "./resolve";
-import { shortenStackTraces } from "./stack-traces";
 
-skipRoutineDebugMessages(TYPE_PREFIX);
+// A program that has removed its last resource still gets a plan for the deletes.
+if (pulumi.runtime.getStackResource() && hasEngine()) ProgramRun.current();
 
 /** Known during a preview, and still a dependency on its owner. */
 function nameOutput(owner: pulumi.Resource, name: Eventually<string>): pulumi.Output<string> {
@@ -46,44 +46,39 @@ export abstract class SnowflakeResource extends pulumi.CustomResource {
   ) {
     const kind = kindNamed(kindName);
     const type = TYPE_PREFIX + kind.name;
-    const gate = Gate.current();
-    const declaration = new Declaration(kind, pulumiName, args, gate.settings.namePrefix);
-    const released = gate.admit(declaration, [options.parent, options.dependsOn].flat());
-    // Not as an output: that would depend on the parent, which for a component means on all its children.
-    const urn = options.parent
-      ? new Promise((resolve) => pulumi.createUrn(pulumiName, type, options.parent).apply(resolve))
-      : `urn:pulumi:${pulumi.getStack()}::${pulumi.getProject()}::${type}::${pulumiName}`;
-    const context = released.then(
-      ({ program }): pulumi.Inputs =>
-        ({ kind: kind.name, urn, secrets: declaration.snapshot().secrets, program }) satisfies Record<
-          keyof Context,
-          unknown
-        >,
-      // Reported through `dependsOn`, which Pulumi awaits first.
-      () => undefined,
-    );
-    // Pulumi flattens nested lists and promises here, though its types do not say so.
-    const dependsOn = released.then((release) => [
-      release.dependsOn,
-      options.dependsOn ?? [],
-    ]) as unknown as Promise<pulumi.Resource[]>;
+    const run = ProgramRun.current();
+    const declaration = new Declaration(kind, pulumiName, args, run.settings.namePrefix);
+    const applicant = new ResourceApplicant(declaration, options);
+    // Pulumi awaits `dependsOn` before anything else, which is what holds the resource back. It flattens nested lists there.
+    const dependsOn = applicant.released as unknown as Promise<pulumi.Resource[]>;
+    const context = applicant.released.then((): Context => ({
+      kind: kind.name,
+      urn: applicant.placement?.urn ?? "",
+      secrets: declaration.snapshot().secrets,
+    }));
     const holdsData =
       kind.holdsData?.(args as Spec) && String((args as Spec).allowDataLoss).toLowerCase() !== "true";
     const inputs = { ...inputsOf(declaration), __provider: PROVIDER_STUB, __context: context };
-    const protect = options.protect ?? (holdsData || undefined);
+    const protect = options.protect ?? ((holdsData && !options.retainOnDelete) || undefined);
+    const restoreOpenWork = run.hasEngine ? leaveOutOfOpenWork() : undefined;
     const restoreStackTraces = shortenStackTraces(new.target, options);
     try {
       super(type, pulumiName, inputs, { ...options, protect, dependsOn });
     } catch (error) {
       throw restoreStackTraces(error);
     }
+    restoreOpenWork?.();
     restoreStackTraces();
     declaration.resource = this;
     declarations.set(this, declaration);
+    applicants.set(this, applicant);
+    const waitingOutputs = ["urn", "id", ...declaration.resolutions.keys()].filter((key) => key !== "name");
+    applicant.watchOutputs(waitingOutputs, () => run.schedule());
     earlyNames.set(this, { owner: this, name: () => declaration.name });
     this.fullyQualifiedName = nameOutput(this, declaration.name);
     const lastPart = (name: string): string =>
       kind.linkedBy || name === UNKNOWN ? name : quoteName(storedName(name));
     this.name = nameOutput(this, andThen(declaration.name, lastPart));
+    run.admit(applicant, type, options);
   }
 }

@@ -8,7 +8,7 @@ const ROUNDS_PER_STACK = 50;
 const SCENARIOS_AT_ONCE = 2;
 
 async function soakEdits(wanted: number, firstSeed: number): Promise<void> {
-  const total: EditTally = { rounds: 0, edits: 0, byHand: 0, refused: 0, reordered: 0, statements: 0 };
+  const total: EditTally = { rounds: 0, edits: 0, byHand: 0, refused: 0, statements: 0 };
   let seed = firstSeed;
   for (; total.edits + total.byHand < wanted; seed++) {
     const tally = await runRandomEdits(seed, ROUNDS_PER_STACK);
@@ -26,11 +26,10 @@ async function soakFaults(): Promise<void> {
       limit(() => runFaults(scenario, FAULTS).finally(() => console.error(`faults: ${name}`))),
     ),
   );
-  const sum = (key: "runs" | "adoptions"): number => tallies.reduce((total, tally) => total + tally[key], 0);
+  const sum = (key: "runs"): number => tallies.reduce((total, tally) => total + tally[key], 0);
   console.table({
     scenarios: tallies.length,
     "faulted runs": sum("runs"),
-    "that needed adopt": sum("adoptions"),
   });
 }
 

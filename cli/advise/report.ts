@@ -21,7 +21,7 @@ export interface Report {
 
 /** The one asked for, else the connection's, else the user's default. */
 async function chooseWarehouse(run: Run, asked: string | undefined): Promise<string> {
-  const named = asked === undefined ? run.world(false).connectionWarehouse() : canonicalName(asked);
+  const named = asked === undefined ? run.world().connectionWarehouse() : canonicalName(asked);
   const rows = await run.listings.list(WAREHOUSES, "");
   const row = rows.find((it) =>
     named === undefined ? isYes(it.is_current) : quoteName(String(it.name)) === named,
@@ -43,7 +43,7 @@ export async function makeReport(
   run: Run,
   { days, warehouse: asked }: { days: number; warehouse?: string },
 ): Promise<Report> {
-  for (const state of statesIn(stack)) run.learnState(state);
+  for (const state of statesIn(stack)) run.refuseOtherAccount(state);
   const warehouse = await chooseWarehouse(run, asked);
   const subjects = await findSubjects(stack.resources, run.listings);
   const history = await readHistory((sql) => run.query(sql, { warehouse }), subjects, days);

@@ -45,7 +45,7 @@ export async function importProgram(
   choice: Choice,
   { policies, onProgress }: { policies?: boolean; onProgress?(detail: string): void } = {},
 ): Promise<Inventory & { source: string }> {
-  const world = account.world(false);
+  const world = account.world();
   const { namePrefix } = account.settings;
   const selection = await select(world.account, choice, namePrefix);
   const policiesOn = policies ? await policyWarehouse(selection, world) : undefined;
@@ -53,7 +53,7 @@ export async function importProgram(
     say(`Reading policies takes one query for each table and view, on the warehouse ${policiesOn}.`);
   const inventory = await readObjects(selection, world, { policiesOn, onProgress });
   await tidy(inventory.found, world);
-  await keepWhatPasses(inventory, world, account.settings);
+  await keepWhatPasses(inventory, account);
   const { found, notes } = inventory;
   const remarks = found.flatMap(({ name, remarks: texts }) => texts.map((text) => ({ about: name, text })));
   return { found, notes: [...notes, ...remarks], source: writeProgram(found, namePrefix) };

@@ -1,11 +1,10 @@
 // Links have no name and no listing of their own, so each kind of link is looked for from its owner.
 import { holderInRow, onePartName, showGrants, targetInRow, whole } from "../../provider/kinds/access/held";
 import { privilegeSpelling } from "../../provider/kinds/access/privileges";
-import { plural, securableNamed } from "../../provider/kinds/access/securables";
+import { OWNERSHIP, plural, securableNamed } from "../../provider/kinds/access/securables";
 import { parseTarget, targetId, targetText } from "../../provider/kinds/access/targets";
 import { parseGrantee } from "../../provider/kinds/access/role-grant";
-import { attachedTables } from "../../provider/kinds/warehouses/attachments";
-import { OWNERSHIP } from "../../provider/kinds/access/regrant";
+import { attachedTables } from "../../provider/model/listings";
 import { isYes } from "../../provider/model/values";
 import { type ObjectId, objectId } from "../../provider/model/ids";
 import type { Spec } from "../../provider/model/kind";
@@ -28,7 +27,7 @@ interface LinkSource {
 }
 
 async function grantRows(what: string, { id, name }: Found, world: World): Promise<Row[]> {
-  return whole(await showGrants(`${what} ROLE ${name}`, [id], world), `the role ${name}`);
+  return whole(await showGrants(`${what} ROLE`, id, world), `the role ${name}`);
 }
 
 async function grantsTo(role: Found, { world, objects }: Search): Promise<Spec[]> {

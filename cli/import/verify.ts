@@ -1,12 +1,13 @@
 // The provider's own checks and planner decide what stays in the program, so that its first `up` is empty.
 import { declare, parseInputs } from "../../provider/model/inputs";
 import { identityKeys } from "../../provider/model/kind";
-import { planCreate } from "../../provider/plan/planner";
+import { Program } from "../../provider/model/program";
+import type { Member } from "../../provider/plan/member";
+import { planStack } from "../../provider/plan/planner";
+import type { Run } from "../../provider/pulumi/run";
 import { describeProblem } from "../../provider/model/problems";
-import { checkRules, programOf } from "../../provider/kinds/rules";
+import { checkRules } from "../../provider/kinds/rules";
 import type { RuleEntry } from "../../provider/model/rule";
-import type { World } from "../../provider/model/world";
-import type { Settings } from "../../provider/model/settings";
 import type { Found, Inventory } from "./found";
 
 interface Objection {
@@ -27,30 +28,39 @@ function invalidInputs(found: readonly Found[]): Objection[] {
   );
 }
 
-function brokenRules(found: readonly Found[], world: World, settings: Settings): Objection[] {
+function brokenRules(found: readonly Found[], run: Run): Objection[] {
   const objects = new Map<RuleEntry, Found>(
     found.map((it) => [{ ...declare(it.kind, parsed(it).spec), label: "", unknown: [] }, it]),
   );
   const entries = [...objects.keys()];
-  const { connectionWarehouse } = world;
-  return checkRules({ program: programOf(entries), entries, settings, connectionWarehouse })
+  const [{ connectionWarehouse }, { settings }] = [run.world(), run];
+  return checkRules({ program: new Program(entries), entries, settings, connectionWarehouse })
     .filter(({ severity }) => severity === "error")
-    .map(({ entry, text }) => {
-      const reason = text.slice(": ".length);
-      return { object: objects.get(entry) as Found, property: /^(\w+): /.exec(reason)?.[1], reason };
-    });
+    .map(({ entry, property, reason }) => ({ object: objects.get(entry) as Found, property, reason }));
 }
 
-async function pendingStatements(found: readonly Found[], world: World): Promise<Objection[]> {
-  const objections = found.map(async (object): Promise<Objection[]> => {
-    const { steps, refusals, changes } = await planCreate(object.kind, parsed(object).spec, world);
-    const [refusal, step] = [refusals[0], steps[0]];
+async function pendingStatements(found: readonly Found[], run: Run): Promise<Objection[]> {
+  const members = found.map((object): Member => {
+    const [{ kind, id }, { spec }] = [object, parsed(object)];
+    const entry = declare(kind, spec);
+    return {
+      urn: id,
+      kind,
+      declared: { spec, entry, unknown: [], secrets: [], dependsOn: [], ignoreChanges: [] },
+    };
+  });
+  const program = new Program(members.flatMap(({ declared }) => declared?.entry ?? []));
+  // None of them may have a statement, so they need no order.
+  const order = members.map((member) => ({ member, depth: 0, needs: [], prefersAfter: [] }));
+  const slices = await planStack(run.planContext({ members, program, adoptsAll: true }), order);
+  return slices.flatMap(({ steps: [step], refusals: [refusal], changes, error }, index) => {
+    if (error) throw error;
     if (!refusal && !step) return [];
+    const object = found[index] as Found;
     const reason =
       object.live.fault ?? (refusal ? describeProblem(refusal) : `Taking it over would run ${step?.sql}`);
     return [{ object, property: object.live.fault ? undefined : changes[0]?.property, reason }];
   });
-  return (await Promise.all(objections)).flat();
 }
 
 /** A property that is left out is not compared, so the object can stay without it. */
@@ -64,12 +74,11 @@ function canDoWithout({ kind, spec }: Found, key: string): boolean {
   );
 }
 
-export async function keepWhatPasses(inventory: Inventory, world: World, settings: Settings): Promise<void> {
-  const adopting = { ...world, adoptAll: true };
+export async function keepWhatPasses(inventory: Inventory, run: Run): Promise<void> {
   const checks = [
     invalidInputs,
-    (found: Found[]): Objection[] => brokenRules(found, world, settings),
-    (found: Found[]): Promise<Objection[]> => pendingStatements(found, adopting),
+    (found: Found[]): Objection[] => brokenRules(found, run),
+    (found: Found[]): Promise<Objection[]> => pendingStatements(found, run),
   ];
   // Taking something out can break another rule, so the checks start over until none objects.
   for (let index = 0; index < checks.length; index++) {

@@ -1,23 +1,23 @@
-// Joins the engine's steps, the provider's plans and the saved state into one ordered list of changes.
-import { isDeepStrictEqual } from "node:util";
-import { fullName, idOf } from "../../provider/model/kind";
-import { planDelete } from "../../provider/plan/planner";
+// Joins the plan with what only the engine and the state know: other providers' resources, and Pulumi's options.
 import type { Problem } from "../../provider/model/problems";
+import { reachable } from "../../provider/model/reachable";
 import { emptyPlan } from "../../provider/model/steps";
-import type { PlanRecord } from "../../provider/pulumi/reporter";
+import { desiredSpec, type Slice } from "../../provider/plan/member";
+import type { Deployment } from "../../provider/pulumi/deployment";
 import { digest, type Digests, digestsOf } from "../../provider/pulumi/review";
-import type { Run } from "../../provider/pulumi/run";
+import type { Resource } from "../../provider/pulumi/roster";
 import { workIn } from "../report/work";
 import {
   type EngineResource,
+  isBookkeeping,
   ourKind,
-  planMasked,
   pulumiName,
   type SavedResource,
   type Stack,
 } from "../stack";
-import type { EngineStep, Preview } from "./preview";
+import type { EngineStep } from "./preview";
 import type { PlannedChange } from "./report";
+import type { Selection } from "./selection";
 
 export interface DigestedChange extends PlannedChange {
   digests: Digests;
@@ -33,148 +33,233 @@ const ENGINE_ACTIONS: Record<string, PlannedChange["action"]> = {
 
 const REMOVING_OPS = ["delete", "discard"];
 
-/** The stack itself and default providers come and go with the rest. */
-function isBookkeeping({ type, urn }: EngineResource): boolean {
-  return (
-    type === "pulumi:pulumi:Stack" ||
-    (type.startsWith("pulumi:providers:") && /^default(_|$)/.test(pulumiName(urn)))
-  );
+/** All that goes into the list of changes. */
+export interface Sources {
+  deployment: Deployment;
+  steps: readonly EngineStep[];
+  stack: Stack;
+  selection: Selection;
+  key: string;
 }
 
-function changeOf(resource: EngineResource, action: PlannedChange["action"]): DigestedChange {
-  const { urn, type, dependencies = [] } = resource;
-  const kind = ourKind(resource);
+type Options = Pick<EngineResource, "urn" | "protect" | "retainOnDelete">;
+
+/** Options that the engine saves without calling it an update. */
+function editedOptions(before: Options | undefined, after: Options | undefined): PlannedChange["properties"] {
+  if (!before || !after) return [];
+  return (["urn", "protect", "retainOnDelete"] as const)
+    .map((property) => ({ property, from: before[property] ?? false, to: after[property] ?? false }))
+    .filter(({ from, to }) => from !== to);
+}
+
+function protection({ protect, retainOnDelete, state }: SavedResource): Problem[] {
+  if (!protect) return [];
+  const remedy = retainOnDelete
+    ? "first deploy it with protect: false. With retainOnDelete, its object then stays in the account."
+    : state?.kind.holdsData?.(state.spec)
+      ? "first deploy it with allowDataLoss: true. To tear down a throwaway stack, run `snowplan destroy --allow-data-loss`."
+      : "first deploy it with protect: false.";
+  return [{ code: "protected", message: `Pulumi protects it from removal. If that is meant, ${remedy}` }];
+}
+
+function withoutSql(
+  { urn, type, dependencies = [] }: EngineResource,
+  action: PlannedChange["action"],
+): DigestedChange {
+  const nothing = { ...workIn(emptyPlan("none")), unknown: [], digests: { inputs: "", statements: [] } };
   return {
     urn,
     action,
-    kind: kind ?? type,
+    kind: type,
     name: pulumiName(urn),
-    otherProvider: kind === undefined,
+    otherProvider: true,
     dependsOn: dependencies,
-    ...workIn(emptyPlan("none")),
-    unknown: [],
-    digests: { inputs: "", statements: [] },
+    ...nothing,
   };
 }
 
-/** Options that the engine saves without calling it an update. */
-function editedOptions({ oldState, newState }: EngineStep): PlannedChange["properties"] {
-  if (!oldState || !newState) return [];
-  return (["urn", "protect", "retainOnDelete"] as const)
-    .map((property) => ({ property, from: oldState[property] ?? false, to: newState[property] ?? false }))
-    .filter(({ from, to }) => !isDeepStrictEqual(from, to));
-}
-
-function plannedByProvider(change: DigestedChange, record: PlanRecord): DigestedChange {
-  const { name, unknown, digests = change.digests } = record;
-  const action = change.action === "replace" || record.action === "none" ? change.action : record.action;
-  const work = workIn(record);
+function ourChange(slice: Slice, { deployment, key }: Sources): DigestedChange {
+  const record = deployment.recordOf(slice);
+  const { urn, kind, name, unknown, after, condition } = record;
+  const action = record.action === "none" ? "update" : record.action;
+  const digests = digestsOf(key, desiredSpec(slice.member), slice);
   return {
-    ...change,
-    ...work,
-    properties: [...work.properties, ...change.properties],
+    urn,
     action,
+    kind,
     name,
+    otherProvider: false,
+    dependsOn: after,
+    ...workIn(record),
     unknown,
+    condition,
     digests,
   };
 }
 
-/** What the program creates or changes. */
-export function declaredChanges({ steps, records }: Preview, stack: Stack, key: string): DigestedChange[] {
-  const recordOf = new Map(records.map((record) => [record.urn, record]));
-  // The engine masks secret inputs, so for another provider the config that they may come from stands in.
-  const config = Object.entries(stack.config).filter(([name]) => !name.startsWith("snowflake:"));
-  return steps.flatMap((step) => {
-    const { op, urn, oldState, newState, diffReasons = [] } = step;
-    const options = editedOptions(step);
-    const action = op === "same" && options.length > 0 ? "update" : ENGINE_ACTIONS[op];
-    if (!action || !newState || isBookkeeping(newState)) return [];
-    const change = { ...changeOf(newState, action), properties: options };
-    const record = recordOf.get(urn);
-    if (record) return plannedByProvider(change, record);
-    if (change.otherProvider) {
-      const properties = [...diffReasons.toSorted().map((property) => ({ property })), ...options];
-      const inputs = digest(key, [newState.inputs, Object.fromEntries(config)]);
-      return { ...change, properties, digests: { inputs, statements: [] } };
-    }
-    if (op !== "same") return { ...change, unknown: ["name"] };
-    return { ...change, name: String(oldState?.outputs?.fullyQualifiedName ?? change.name) };
+function ourUpdates(sources: Sources, saved: ReadonlyMap<string, SavedResource>): DigestedChange[] {
+  const registered = new Map(sources.steps.map(({ urn, newState }) => [urn, newState]));
+  return sources.deployment.allSlices.flatMap((slice) => {
+    const {
+      urn,
+      savedUrn = urn,
+      application,
+      declared,
+      isLeftAlone,
+      saved: state,
+    } = slice.member as Resource;
+    if (isLeftAlone || (!declared && state)) return [];
+    const before = saved.get(savedUrn);
+    const retainOnDelete =
+      application?.removal === "unsure" ? before?.retainOnDelete : application?.removal === "retain";
+    const options = editedOptions(
+      before,
+      registered.get(urn) ?? { urn, protect: application?.protect, retainOnDelete },
+    );
+    if (!slice.changesState && slice.steps.length + options.length === 0) return [];
+    const change = ourChange(slice, sources);
+    return { ...change, properties: [...change.properties, ...options] };
   });
 }
 
-/** Found from the state, since the engine stops listing deletes at a protected resource. */
-export function removedResources({ steps }: Preview, stack: Stack): SavedResource[] {
-  const kept = new Set(
-    steps.filter(({ op }) => !REMOVING_OPS.includes(op)).flatMap(({ urn, oldState }) => [urn, oldState?.urn]),
+function ourRemovals(
+  sources: Sources,
+  saved: ReadonlyMap<string, SavedResource>,
+  removed: ReadonlySet<string>,
+): DigestedChange[] {
+  const { deployment, selection } = sources;
+  return deployment.allSlices.flatMap((slice) => {
+    const resource = slice.member as Resource;
+    const before = saved.get(resource.urn);
+    if (resource.declared || !before?.state || !selection.isSelected(resource)) return [];
+    const { retainOnDelete, deletedWith = "", state } = before;
+    const isSpared = retainOnDelete === true || removed.has(deletedWith);
+    const planned = ourChange(isSpared ? { ...slice, ...emptyPlan("delete") } : slice, sources);
+    // The remedy for a loss of data lifts the protection too.
+    const isCovered =
+      state.kind.holdsData?.(state.spec) && planned.refusals.some(({ code }) => code === "data-loss");
+    const refusals = [
+      ...planned.refusals,
+      ...(isCovered || selection.allowsDataLoss(resource) ? [] : protection(before)),
+    ];
+    const change = {
+      ...planned,
+      action: retainOnDelete ? ("forget" as const) : ("delete" as const),
+      dependsOn: before.dependencies ?? [],
+    };
+    if (!change.condition) return { ...change, refusals };
+    return {
+      ...change,
+      refusals: [],
+      warnings: [
+        ...change.warnings,
+        ...refusals.map(({ message }) => `Its delete would be refused. ${message}`),
+      ],
+    };
+  });
+}
+
+function othersUpdates({ steps, stack, selection, key }: Sources): DigestedChange[] {
+  // The engine masks secret inputs, so the config that they may come from stands in.
+  const config = Object.fromEntries(
+    Object.entries(stack.config).filter(([name]) => !name.startsWith("snowflake:")),
   );
+  return steps.flatMap(({ op, urn, oldState, newState, diffReasons = [] }) => {
+    const options = editedOptions(oldState, newState);
+    const action = op === "same" && options.length > 0 ? "update" : ENGINE_ACTIONS[op];
+    if (!action || !newState || isBookkeeping(newState) || ourKind(newState)) return [];
+    // A new component does nothing by itself, and its children cannot be made without it.
+    if (!selection.selectsUrn(urn) && (newState.custom || action !== "create")) return [];
+    const properties = [...diffReasons.toSorted().map((property) => ({ property })), ...options];
+    return {
+      ...withoutSql(newState, action),
+      properties,
+      digests: { inputs: digest(key, [newState.inputs, config]), statements: [] },
+    };
+  });
+}
+
+/** Found from the state, since the preview ends before the engine's deletes. */
+function removedResources({ steps, stack, deployment }: Sources): SavedResource[] {
+  const kept = new Set([
+    ...steps
+      .filter(({ op }) => !REMOVING_OPS.includes(op))
+      .flatMap(({ urn, oldState }) => [urn, oldState?.urn]),
+    ...deployment.roster.all.flatMap(({ declared, savedUrn }) => (declared ? savedUrn : [])),
+  ]);
   return stack.resources.filter((it) => !isBookkeeping(it) && (it.delete === true || !kept.has(it.urn)));
 }
 
-function protection({ protect, state }: SavedResource): Problem[] {
-  if (!protect) return [];
-  const remedy = state?.kind.holdsData?.(state.spec)
-    ? "first deploy it with allowDataLoss: true. To tear down a throwaway stack, run `snowplan destroy --allow-data-loss`."
-    : "first deploy it with protect: false.";
-  return [{ code: "protected", message: `Pulumi protects it from deletion. If that is meant, ${remedy}` }];
+/** The engine refuses to delete a resource while one that depends on it stays. */
+function stillNeeded(urn: string, { stack }: Sources, leftInPlace: ReadonlySet<string>): Problem[] {
+  const other = stack.resources.find(
+    (it) => leftInPlace.has(it.urn) && (it.parent === urn || it.dependencies?.includes(urn)),
+  );
+  return other
+    ? [
+        {
+          code: "left-out",
+          message: `${pulumiName(other.urn)} depends on it and is left out. Select that one too.`,
+        },
+      ]
+    : [];
 }
 
-/** The engine asks a provider nothing about a delete in a preview, so these are planned here. */
-export function plannedDeletes(
-  removed: SavedResource[],
-  stack: Stack,
-  run: Run,
-  key: string,
-): Promise<DigestedChange[]> {
-  const urns = new Set(removed.map(({ urn }) => urn));
-  const dropped = removed.flatMap(({ state, retainOnDelete }) => (state && !retainOnDelete ? state : []));
-  // A link that stays but now joins other objects has let go of the old ones by then.
-  const moved = stack.resources
-    .flatMap(({ urn, state }) => (state && !urns.has(urn) ? state : []))
-    .filter(({ kind, spec }) => kind.linkedBy && !run.program.get(idOf(kind, spec)));
-  const world = {
-    ...run.world(false),
-    alsoDropped: new Set([...dropped, ...moved].map(({ kind, spec }) => idOf(kind, spec))),
-  };
-  const planOne = async (resource: SavedResource): Promise<DigestedChange> => {
-    const { state, retainOnDelete, external, deletedWith = "" } = resource;
-    const isKept = retainOnDelete === true || external === true;
-    const change = { ...changeOf(resource, isKept ? "forget" : "delete"), refusals: protection(resource) };
-    if (!state) return change;
-    const { kind, spec } = state;
-    const name = fullName(kind, spec);
-    if (isKept || urns.has(deletedWith)) return { ...change, name };
-    const { plan, masked } = await planMasked(run, state, () => planDelete(kind, spec, world));
-    // The remedy for a loss of data lifts the protection too.
-    const isCovered = kind.holdsData?.(spec) && masked.refusals.some(({ code }) => code === "data-loss");
-    const refusals = [...masked.refusals, ...(isCovered ? [] : change.refusals)];
-    return { ...change, ...workIn(masked), name, refusals, digests: digestsOf(key, {}, plan) };
-  };
-  return Promise.all(removed.map(planOne));
-}
-
-/**
- * By depth, then by name, so that a plan reads the same each time. Links lead through what does not change.
- * `resources` must each come after what they depend on.
- */
-export function inDependencyOrder(
+/** Each change depends on the nearest other changes, through whatever stays as it is. */
+function withNearestDependencies(
   changes: readonly DigestedChange[],
-  resources: readonly EngineResource[],
+  dependencies: ReadonlyMap<string, string[]>,
 ): DigestedChange[] {
   const changing = new Set(changes.map(({ urn }) => urn));
-  const depths = new Map<string, number>();
-  const nearest = new Map<string, string[]>();
-  for (const { urn, dependencies = [] } of resources) {
-    depths.set(
-      urn,
-      dependencies.reduce((depth, other) => Math.max(depth, (depths.get(other) ?? 0) + 1), 0),
+  const throughUnchanged = new Map([...dependencies].filter(([urn]) => !changing.has(urn)));
+  return changes.map((change) => ({
+    ...change,
+    dependsOn: [...reachable(change.dependsOn, throughUnchanged)].filter((urn) => changing.has(urn)).sort(),
+  }));
+}
+
+/** Our changes keep the plan's order. Those of other providers come before them, unless they stand on one of ours. */
+export function listChanges(sources: Sources): DigestedChange[] {
+  const { deployment, stack, steps, selection } = sources;
+  const saved = new Map(stack.resources.map((it) => [it.urn, it]));
+  const removed = removedResources(sources);
+  const savedDependencies = new Map(stack.resources.map(({ urn, dependencies = [] }) => [urn, dependencies]));
+  const newDependencies = new Map([
+    ...steps.map(({ urn, newState }) => [urn, newState?.dependencies ?? []] as [string, string[]]),
+    ...deployment.allSlices.map(
+      ({ member, needs }) => [member.urn, needs.map(({ urn }) => urn)] as [string, string[]],
+    ),
+  ]);
+  const split = (changes: DigestedChange[], dependencies: Map<string, string[]>): DigestedChange[][] => {
+    const onOurs = changes.filter(({ urn }) =>
+      [...reachable([urn], dependencies)].some((it) => deployment.roster.get(it)),
     );
-    const found = dependencies.flatMap((other) => (changing.has(other) ? other : (nearest.get(other) ?? [])));
-    nearest.set(urn, [...new Set(found)]);
-  }
-  const depth = ({ urn }: PlannedChange): number => depths.get(urn) ?? 0;
-  const byName = new Intl.Collator("en", { numeric: true });
-  return changes
-    .map((change) => ({ ...change, dependsOn: nearest.get(change.urn)?.toSorted() ?? [] }))
-    .sort((left, right) => depth(left) - depth(right) || byName.compare(left.name, right.name));
+    return [changes.filter((change) => !onOurs.includes(change)), onOurs];
+  };
+  const othersRemovals = removed
+    .filter((it) => !it.state && selection.selectsUrn(it.urn))
+    .map((it) => ({
+      ...withoutSql(it, it.retainOnDelete || it.external ? "forget" : "delete"),
+      refusals: protection(it),
+    }));
+  const [first = [], onOurs = []] = split(othersUpdates(sources), newDependencies);
+  const [last = [], beforeOurs = []] = split(othersRemovals.reverse(), savedDependencies);
+  const updates = [...first, ...ourUpdates(sources, saved), ...onOurs];
+  const removals = [
+    ...beforeOurs,
+    ...ourRemovals(sources, saved, new Set(removed.map(({ urn }) => urn))),
+    ...last,
+  ];
+  const going = new Set(removals.map(({ urn }) => urn));
+  const isLeftOut = ({ urn }: SavedResource): boolean => {
+    const resource = deployment.roster.get(urn);
+    return !going.has(urn) && !(resource ? selection.isSelected(resource) : selection.selectsUrn(urn));
+  };
+  const leftInPlace = new Set(stack.resources.filter(isLeftOut).map(({ urn }) => urn));
+  if (leftInPlace.size > 0)
+    for (const it of removals) it.refusals = [...it.refusals, ...stillNeeded(it.urn, sources, leftInPlace)];
+  return [
+    ...withNearestDependencies(updates, newDependencies),
+    ...withNearestDependencies(removals, savedDependencies),
+  ];
 }

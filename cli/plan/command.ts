@@ -6,9 +6,10 @@ import { toPlanFile } from "./file";
 import { encryptKey } from "./key";
 import { type MadePlan, makePlan } from "./make";
 import type { PlanReport } from "./report";
+import type { Choices } from "./selection";
 import { planView } from "./view";
 
-export interface PlanOptions {
+export interface PlanOptions extends Partial<Choices> {
   stack?: string;
   destroy?: boolean;
   format: Format;
@@ -49,8 +50,9 @@ async function save(made: MadePlan, path: string): Promise<void> {
   say(`Saved. To run exactly this plan: snowplan apply ${path}`);
 }
 
-export async function plan({ stack, destroy, format, failOn = [], out }: PlanOptions): Promise<void> {
-  const made = await makePlan({ stack, destroy });
+export async function plan(options: PlanOptions): Promise<void> {
+  const { stack, destroy, format, failOn = [], out, target = [], exclude = [], allowDataLoss = [] } = options;
+  const made = await makePlan({ stack, destroy, choices: { target, exclude, allowDataLoss } });
   print(format, made.report, planView(made.report));
   failIfRefused(made.report);
   failOnHazards(made.report, failOn);

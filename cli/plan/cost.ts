@@ -1,9 +1,9 @@
 import { MATERIALIZED_VIEWS, TABLES } from "../../provider/model/listings";
 import { type Disruption, estimateCost, oneOffCost } from "../../provider/kinds/warehouses/cost";
-import { fullName } from "../../provider/model/kind";
-import type { Declared } from "../../provider/model/program";
+import { fullName, idOf, type Spec } from "../../provider/model/kind";
+import { type Declared, Program } from "../../provider/model/program";
 import type { Run } from "../../provider/pulumi/run";
-import type { State } from "../../provider/pulumi/state";
+import type { Resource } from "../../provider/pulumi/roster";
 import type { Disrupted, PlanCost, PlannedChange } from "./report";
 
 const TABLE_KINDS = ["InteractiveTable", "MaterializedView", "DynamicTable", "Table"];
@@ -22,6 +22,7 @@ async function bytesIn(tables: readonly string[], run: Run): Promise<number> {
 async function disruption(
   { name, spec }: Declared,
   changes: ReadonlyMap<string, PlannedChange>,
+  program: Program,
   run: Run,
 ): Promise<Disrupted[]> {
   const own = changes.get(`InteractiveWarehouse ${name}`);
@@ -30,7 +31,7 @@ async function disruption(
     TABLE_KINDS.flatMap((kind) => changes.get(`${kind} ${String(table)}`) ?? [])[0]?.action;
   const isCold = (attachment: Declared): boolean =>
     changes.has(`AttachedTable ${attachment.name}`) || actionOn(attachment.spec.table) === "rebuild";
-  const cold = run.program
+  const cold = program
     .ofKind("AttachedTable")
     .filter((attachment) => attachment.spec.warehouse === name && (starts || isCold(attachment)))
     .map((attachment) => String(attachment.spec.table));
@@ -45,19 +46,43 @@ async function disruption(
   return [{ warehouse: name, ...oneOffCost({ cause, size, minClusterCount, bytes }, run.settings) }];
 }
 
-/** `run` must know the program. Secret values count on neither side, since the credits would tell them. */
-export async function planCost(deployed: State[], changes: PlannedChange[], run: Run): Promise<PlanCost> {
-  const before = deployed.map(({ kind, spec, secrets = [] }) => ({
-    kind: kind.name,
-    name: fullName(kind, spec),
-    spec: Object.fromEntries(Object.entries(spec).filter(([key]) => !secrets.includes(key))),
-  }));
+function withoutSecrets(spec: Spec, secrets: readonly string[] = []): Spec {
+  return Object.fromEntries(Object.entries(spec).filter(([key]) => !secrets.includes(key)));
+}
+
+/** Secret values count on neither side, since the credits would tell them. */
+export async function planCost(
+  resources: readonly Resource[],
+  changes: PlannedChange[],
+  run: Run,
+): Promise<PlanCost> {
+  const asSaved = ({ kind, saved }: Resource): Declared[] =>
+    saved
+      ? [
+          {
+            id: idOf(kind, saved.spec),
+            kind: kind.name,
+            name: fullName(kind, saved.spec),
+            spec: withoutSecrets(saved.spec, saved.secrets),
+            sources: [],
+          },
+        ]
+      : [];
+  const asPlanned = (resource: Resource): Declared[] => {
+    const { declared, isLeftAlone, removal } = resource;
+    if (isLeftAlone && (declared || removal !== "retain")) return asSaved(resource);
+    return declared?.entry
+      ? [{ ...declared.entry, spec: withoutSecrets(declared.spec, declared.secrets) }]
+      : [];
+  };
+  const before = resources.flatMap(asSaved);
+  const program = new Program(resources.flatMap(asPlanned));
   const running = changes.filter(({ statements }) => statements.length > 0);
   const byName = new Map(running.map((change) => [`${change.kind} ${change.name}`, change]));
-  const once = run.program.ofKind("InteractiveWarehouse").map((it) => disruption(it, byName, run));
+  const once = program.ofKind("InteractiveWarehouse").map((it) => disruption(it, byName, program, run));
   return {
     before: estimateCost(before, run.settings),
-    after: estimateCost(run.program.all(), run.settings),
+    after: estimateCost(program.all(), run.settings),
     once: (await Promise.all(once)).flat(),
   };
 }

@@ -1,9 +1,11 @@
 // The file that `plan --out` writes and `apply` reads.
+import { isDeepStrictEqual } from "node:util";
 import { readFile, stat } from "node:fs/promises";
 import { z } from "zod";
 import { digest } from "../../provider/pulumi/review";
 import { messageOf } from "../terminal";
 import type { MadePlan } from "./make";
+import { NO_CHOICES } from "./selection";
 
 const FORMAT = 1;
 const LARGEST_MB = 256;
@@ -19,11 +21,14 @@ const reviewedChange = z.object({
   digests: z.object({ inputs: z.string(), live: z.string(), statements: z.array(z.string()) }),
 });
 
+const names = z.array(z.string());
+
 const planFileSchema = z.object({
   snowplan: z.literal(FORMAT),
   stack: z.string().min(1),
   account: z.string(),
   destroy: z.boolean(),
+  choices: z.object({ target: names, exclude: names, allowDataLoss: names }).default(NO_CHOICES),
   key: z.union([z.object({ plain: z.string().min(1) }), z.object({ encrypted: z.string().min(1) })]),
   changes: z.array(reviewedChange),
 });
@@ -32,7 +37,10 @@ export type PlanFile = z.infer<typeof planFileSchema>;
 export type ReviewedChange = z.infer<typeof reviewedChange>;
 
 /** Hazards count by type alone: their messages hold row counts, which move all the time. */
-export function toPlanFile({ report, stack, digests, key }: MadePlan, savedKey: PlanFile["key"]): PlanFile {
+export function toPlanFile(
+  { report, stack, digests, key, choices }: MadePlan,
+  savedKey: PlanFile["key"],
+): PlanFile {
   const changes = report.changes.map(
     ({ urn, action, kind, name, statements, hazards, properties }, index) => ({
       urn,
@@ -45,7 +53,7 @@ export function toPlanFile({ report, stack, digests, key }: MadePlan, savedKey: 
     }),
   );
   const { account, destroy } = report;
-  return { snowplan: FORMAT, stack: stack.name, account, destroy, key: savedKey, changes };
+  return { snowplan: FORMAT, stack: stack.name, account, destroy, choices, key: savedKey, changes };
 }
 
 export function parsePlanFile(text: string): PlanFile {
@@ -90,15 +98,14 @@ export function departure(reviewed: PlanFile, now: PlanFile): string | undefined
       return `${label(change)} has changed in the account`;
     const hazard = change.hazards.find((type) => !earlier.hazards.includes(type));
     if (hazard) return `${label(change)} now has the hazard ${hazard}`;
+    if (
+      !isDeepStrictEqual(
+        [earlier.statements, earlier.digests.statements],
+        [change.statements, change.digests.statements],
+      )
+    )
+      return `${label(change)} now takes other statements`;
   }
-  for (const change of unmatched.values()) return `${label(change)} no longer needs its ${change.action}`;
-  const differing = firstWithOtherSql(now, reviewed) ?? firstWithOtherSql(reviewed, now);
-  return differing && `${label(differing)} now takes other statements`;
-}
-
-/** Over the whole plan: which of two resources carries a step that they share may vary. */
-function firstWithOtherSql(plan: PlanFile, other: PlanFile): ReviewedChange | undefined {
-  const marks = ({ statements, digests }: ReviewedChange): string[] => [...statements, ...digests.statements];
-  const known = new Set(other.changes.flatMap(marks));
-  return plan.changes.find((change) => marks(change).some((mark) => !known.has(mark)));
+  const [spare] = unmatched.values();
+  return spare && `${label(spare)} no longer needs its ${spare.action}`;
 }

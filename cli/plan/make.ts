@@ -1,20 +1,21 @@
 import { randomBytes } from "node:crypto";
-import { kindNamed } from "../../provider/kinds";
-import type { Digests } from "../../provider/pulumi/review";
-import type { Run } from "../../provider/pulumi/run";
-import { withRun } from "../open-run";
-import { ourKind, readStack, shownName, type Stack, statesIn } from "../stack";
+import type { Lifecycle } from "../../provider/pulumi/lifecycle";
+import { type Digests, labelOf, type Reviewed } from "../../provider/pulumi/review";
+import type { Resource } from "../../provider/pulumi/roster";
+import { Run } from "../../provider/pulumi/run";
+import { failOnError, openPlanner } from "../planner";
+import { isBookkeeping, ourKind, readStack, shownName, type Stack } from "../stack";
 import { withProgress } from "../terminal";
-import { declaredChanges, inDependencyOrder, plannedDeletes, removedResources } from "./changes";
+import { listChanges } from "./changes";
 import { planCost } from "./cost";
 import { NO_PROGRAM, preview, type Preview } from "./preview";
 import type { PlanReport } from "./report";
+import { type Choices, NO_CHOICES, Selection } from "./selection";
 
 export interface PlanRequest {
   stack?: string;
   destroy?: boolean;
-  /** Plans as if our resources were not protected and had `allowDataLoss`. */
-  allowDataLoss?: boolean;
+  choices?: Choices;
   /** To get the digests of an earlier plan again. */
   key?: string;
 }
@@ -22,82 +23,108 @@ export interface PlanRequest {
 export interface MadePlan {
   report: PlanReport;
   stack: Stack;
+  choices: Choices;
   key: string;
   /** One for each change of the report. */
   digests: Digests[];
   /** Whether a secret may have gone into a digest. */
   hasSecrets: boolean;
-}
-
-/** Brings a run of our own to where the provider's stands when the engine starts to delete. */
-function catchUp(run: Run, stack: Stack, { declared, records }: Preview): void {
-  for (const entry of declared) run.program.add(entry);
-  for (const state of statesIn(stack)) run.learnState(state);
-  for (const { kind, changes, refusals } of records) {
-    const { from, to } = changes.find(({ property }) => property === "name") ?? {};
-    if (typeof from === "string" && typeof to === "string" && refusals.length === 0)
-      run.renames.record("planned", kindNamed(kind).namespace, from, to);
-  }
+  /** What a run of this plan is held to. */
+  reviewed: Reviewed;
 }
 
 export async function assemblePlan(
   stack: Stack,
-  previewed: Preview,
-  run: Run,
-  { key, destroy }: { key: string; destroy: boolean },
+  { steps, warnings }: Preview,
+  lifecycle: Lifecycle,
+  { key, destroy, selection }: { key: string; destroy: boolean; selection: Selection },
 ): Promise<MadePlan> {
-  catchUp(run, stack, previewed);
-  const registered = previewed.steps.flatMap(({ newState }) => newState ?? []);
-  const deletes = await plannedDeletes(removedResources(previewed, stack), stack, run, key);
-  const digested = [
-    ...inDependencyOrder(declaredChanges(previewed, stack, key), registered),
-    ...inDependencyOrder(deletes, stack.resources).reverse(),
-  ];
+  const { deployment } = lifecycle;
+  // There is no program, or it does not load this package, so all that is saved goes.
+  if (!deployment.isFinished) {
+    await deployment.findObstacles({ isWhole: true, held: [] });
+    await deployment.finish();
+  }
+  failOnError(lifecycle);
+  const { run, roster, allSlices } = deployment;
+  const resources = roster.all;
+  const others = [...steps.flatMap(({ newState }) => newState ?? []), ...stack.resources].filter(
+    (it) => !ourKind(it) && !isBookkeeping(it),
+  );
+  const otherUrns = [...new Set(others.map(({ urn }) => urn))];
+  selection.refuseStrayNames(resources, otherUrns);
+  const digested = listChanges({ deployment, steps, stack, selection, key });
   const changes = digested.map(({ digests: _digests, ...change }) => change);
-  const cost = await planCost(statesIn(stack), changes, run);
-  const hasSecrets =
-    previewed.declared.some((entry) => entry.hasSecrets) ||
-    statesIn(stack).some(({ secrets }) => secrets?.length) ||
-    changes.some(({ otherProvider }) => otherProvider);
+  const listed = new Set(changes.map(({ urn }) => urn));
+  const otherWarnings = allSlices.flatMap((it) =>
+    listed.has(it.member.urn) ? [] : it.warnings.map((text) => deployment.maskerOf(it).text(text)),
+  );
+  const cost = await planCost(resources, changes, run);
+  const labels = (isIn: (resource: Resource) => boolean): string[] => resources.filter(isIn).map(labelOf);
+  const losing = new Set(
+    changes.flatMap(({ urn, hazards }) => (hazards.some(({ type }) => type === "loses-data") ? urn : [])),
+  );
   return {
     report: {
       stack: shownName(stack.name),
       account: run.account,
       destroy,
       changes,
-      warnings: previewed.warnings,
+      warnings: [...new Set([...warnings, ...otherWarnings])],
       cost,
     },
     stack,
+    choices: selection.choices,
     key,
     digests: digested.map(({ digests }) => digests),
-    hasSecrets,
+    hasSecrets:
+      resources.some(({ declared, secrets }) => secrets?.length || declared?.secrets.length) ||
+      changes.some(({ otherProvider }) => otherProvider),
+    reviewed: {
+      statements: digested.flatMap(({ digests }) => digests.statements),
+      losses: labels(({ urn }) => losing.has(urn)),
+      allowed: labels((it) => selection.allowsDataLoss(it)),
+      leftOut: [
+        ...resources.filter((it) => !selection.isSelected(it)).map(({ urn }) => urn),
+        ...otherUrns.filter((urn) => !selection.selectsUrn(urn) && !listed.has(urn)),
+      ],
+    },
   };
 }
 
-function unprotected(stack: Stack): Stack {
-  return { ...stack, resources: stack.resources.map((it) => (ourKind(it) ? { ...it, protect: false } : it)) };
+/** Planning changes neither Snowflake nor the stack's state. The connection stays open for `work`. */
+export async function withPlan<T>(
+  request: PlanRequest,
+  work: (made: MadePlan, lifecycle: Lifecycle) => Promise<T>,
+): Promise<T> {
+  const { destroy = false, choices = NO_CHOICES, key = randomBytes(32).toString("hex") } = request;
+  const selection = new Selection(choices);
+  let run: Run | undefined;
+  try {
+    const [made, lifecycle] = await withProgress("Planning", async (update) => {
+      update(destroy ? "reading the stack" : "running the program and comparing it with the account");
+      const reading = readStack(request.stack);
+      const opening = reading.then((stack) =>
+        openPlanner(stack, (run = new Run((it) => stack.config[it], process.env)), selection),
+      );
+      // Both are awaited, so that no engine outlives a failure.
+      const [opened, previewed] = await Promise.allSettled([
+        opening,
+        destroy ? NO_PROGRAM : preview(request.stack, opening),
+      ]);
+      if (opened.status === "rejected") throw opened.reason;
+      if (previewed.status === "rejected") throw previewed.reason;
+      return [
+        await assemblePlan(await reading, previewed.value, opened.value, { key, destroy, selection }),
+        opened.value,
+      ] as const;
+    });
+    return await work(made, lifecycle);
+  } finally {
+    await run?.close();
+  }
 }
 
-/** Changes neither Snowflake nor the stack's state. */
 export function makePlan(request: PlanRequest): Promise<MadePlan> {
-  const { destroy = false, allowDataLoss = false, key = randomBytes(32).toString("hex") } = request;
-  return withProgress("Planning", async (update) => {
-    update(destroy ? "reading the stack" : "running the program and comparing it with the account");
-    // Both are awaited, so that no engine outlives a failure.
-    const [read, previewed] = await Promise.allSettled([
-      readStack(request.stack),
-      destroy ? NO_PROGRAM : preview(request.stack, key),
-    ]);
-    if (read.status === "rejected") throw read.reason;
-    if (previewed.status === "rejected") throw previewed.reason;
-    update("planning deletes and cost");
-    const planned = allowDataLoss ? unprotected(read.value) : read.value;
-    const made = await withRun(
-      planned.config,
-      (run) => assemblePlan(planned, previewed.value, run, { key, destroy }),
-      allowDataLoss ? { SNOWPLAN_ALLOW_DATA_LOSS: "true" } : {},
-    );
-    return { ...made, stack: read.value };
-  });
+  return withPlan(request, async (made) => made);
 }

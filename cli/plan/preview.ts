@@ -1,14 +1,13 @@
-// Runs the engine's preview, and gathers what it and the provider said.
-import { readFile } from "node:fs/promises";
-import type { Declared } from "../../provider/model/program";
-import type { PlanRecord, ProgramRecord } from "../../provider/pulumi/reporter";
+// Runs the program through the engine's preview, with its gate talking to the planner in this process.
+import { listen } from "../../provider/pulumi/channel";
+import type { Lifecycle } from "../../provider/pulumi/lifecycle";
+import type { Planner } from "../../provider/pulumi/protocol";
 import { causeIn, runPulumi } from "../pulumi";
 import { oneLine } from "../report/words";
-import { withScratchFile } from "../scratch";
 import type { EngineResource } from "../stack";
 
 const ERRORS_SHOWN = 10;
-/** The plan shows these as refusals. The engine raises them last, so nothing else is missing. */
+/** The plan shows these as refusals. The engine gets that far only with a program that does not load this package. */
 const PROTECTED =
   /cannot be deleted\s+because it is protected|unable to delete resource.*marked for protection/s;
 const AFTERMATH =
@@ -29,12 +28,10 @@ export interface Diagnostic {
 
 export interface Preview {
   steps: EngineStep[];
-  records: PlanRecord[];
-  declared: Declared[];
   warnings: string[];
 }
 
-export const NO_PROGRAM: Preview = { steps: [], records: [], declared: [], warnings: [] };
+export const NO_PROGRAM: Preview = { steps: [], warnings: [] };
 
 /** Of an exception in the program, only what it says and the place that threw it. */
 function plainText(message: string): string {
@@ -54,9 +51,13 @@ function textsOf(diagnostics: readonly Diagnostic[], severity: string): string[]
   return [...new Set(texts)];
 }
 
+function errorsIn(diagnostics: readonly Diagnostic[]): string[] {
+  return textsOf(diagnostics, "error").filter((text) => !AFTERMATH.test(text));
+}
+
 /** Why a preview failed; undefined if only `protect` stopped it. A cause that many resources share comes once. */
 export function causeOfFailure(diagnostics: readonly Diagnostic[], otherwise: string): string | undefined {
-  const errors = textsOf(diagnostics, "error").filter((text) => !AFTERMATH.test(text));
+  const errors = errorsIn(diagnostics);
   if (errors.length === 0) return textsOf(diagnostics, "info#err")[0] ?? otherwise;
   const byCause = new Map<string, string>();
   for (const text of errors.filter((error) => !PROTECTED.test(error))) {
@@ -68,34 +69,33 @@ export function causeOfFailure(diagnostics: readonly Diagnostic[], otherwise: st
   return [...causes.slice(0, ERRORS_SHOWN), ...more].join("\n") || undefined;
 }
 
-export function preview(stack: string | undefined, key: string): Promise<Preview> {
-  return withScratchFile("", async (planFile) => {
-    const env = {
-      SNOWPLAN_PLAN_FILE: planFile,
-      SNOWPLAN_PLAN_KEY: key,
-      SNOWPLAN_READ_LIVE: "true",
-      // Otherwise the engine waits for each resource's own reads in turn.
-      PULUMI_PARALLEL_DIFF: process.env.PULUMI_PARALLEL_DIFF ?? "true",
-      // A preview saves nothing, yet without this it builds and discards the whole state twice for each change.
-      PULUMI_SKIP_CHECKPOINTS: process.env.PULUMI_SKIP_CHECKPOINTS ?? "true",
-      PULUMI_ENABLE_STREAMING_JSON_PREVIEW: undefined,
-    };
-    const args = ["preview", "--json", "--show-sames", "--show-reads", "--refresh=false", "--color=never"];
-    const finished = await runPulumi(args, { stack, env });
-    if (!finished.stdout.startsWith("{")) throw new Error(causeIn(finished));
-    const { steps = [], diagnostics = [] } = JSON.parse(finished.stdout) as {
-      steps?: EngineStep[];
-      diagnostics?: Diagnostic[];
-    };
-    const failure = finished.succeeded ? undefined : causeOfFailure(diagnostics, causeIn(finished));
-    if (failure) throw new Error(failure);
-    const lines = (await readFile(planFile, "utf8")).split("\n").filter(Boolean);
-    const parsed = lines.map((line) => JSON.parse(line) as PlanRecord | ProgramRecord);
-    return {
-      steps,
-      records: parsed.filter((line) => "action" in line),
-      declared: parsed.flatMap((line) => ("declared" in line ? line.declared : [])),
-      warnings: textsOf(diagnostics, "warning"),
-    };
-  });
+/** The planner may still be reading the state while the program loads. */
+export async function preview(stack: string | undefined, opening: Promise<Lifecycle>): Promise<Preview> {
+  const served: Omit<Planner, "open"> & Pick<Lifecycle, "check" | "diff"> = {
+    plan: async (request) => (await opening).deployment.plan(request),
+    findObstacles: async (request) => (await opening).deployment.findObstacles(request),
+    finish: async () => (await opening).deployment.finish(),
+    check: async (olds, news) => (await opening).check(olds, news),
+    diff: async (olds, news) => (await opening).diff(olds, news),
+  };
+  const listener = await listen(served);
+  const env = {
+    SNOWPLAN_PLANNER: listener.address,
+    // A preview saves nothing, yet without this it builds and discards the whole state twice for each change.
+    PULUMI_SKIP_CHECKPOINTS: process.env.PULUMI_SKIP_CHECKPOINTS ?? "true",
+    PULUMI_ENABLE_STREAMING_JSON_PREVIEW: undefined,
+  };
+  const args = ["preview", "--json", "--show-sames", "--show-reads", "--refresh=false", "--color=never"];
+  const finished = await runPulumi(args, { stack, env }).finally(listener.close);
+  if (!finished.stdout.startsWith("{")) throw new Error(causeIn(finished));
+  const { steps = [], diagnostics = [] } = JSON.parse(finished.stdout) as {
+    steps?: EngineStep[];
+    diagnostics?: Diagnostic[];
+  };
+  // Once the plan is whole the gate ends the preview, which the engine takes for a failure without a cause.
+  const isCutShort = (await opening).deployment.isFinished && errorsIn(diagnostics).length === 0;
+  const failure =
+    finished.succeeded || isCutShort ? undefined : causeOfFailure(diagnostics, causeIn(finished));
+  if (failure) throw new Error(failure);
+  return { steps, warnings: textsOf(diagnostics, "warning") };
 }

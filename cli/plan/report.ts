@@ -17,6 +17,8 @@ export interface PlannedChange extends Work {
   dependsOn: string[];
   /** Inputs that are not known before the run, and that the statements therefore lack. */
   unknown: string[];
+  /** For a delete that may not happen: "unless declared later". */
+  condition?: string;
 }
 
 export interface Disrupted extends OneOffCost {

@@ -44,7 +44,10 @@ function withoutSql({ otherProvider, action, statements, refusals, unknown }: Pl
 
 function entryOf(change: PlannedChange): Entry {
   const { urn, dependsOn, action, kind, name, statements, refusals } = change;
-  const notes = [...notesOn(change, fromTo), ...withoutSql(change)];
+  const condition = change.condition
+    ? [note("deleted", `${change.condition}, by code that a preview cannot run`, "caution")]
+    : [];
+  const notes = [...condition, ...notesOn(change, fromTo), ...withoutSql(change)];
   return {
     id: urn,
     dependsOn,

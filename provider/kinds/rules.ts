@@ -1,6 +1,5 @@
 import { someOf } from "../model/words";
 import { describeProblem } from "../model/problems";
-import { Program } from "../model/program";
 import { accessRules } from "./access/rules";
 import { accountRules } from "./account/edition-rules";
 import { materializedViewRules } from "./relations/materialized-view-rules";
@@ -34,14 +33,11 @@ export interface Finding {
   code: string;
   severity: Rule["severity"];
   entry: RuleEntry;
-  /** With the resource, the property and the code. */
+  property?: string;
+  /** With the property and the code. */
+  reason: string;
+  /** With the resource too. */
   text: string;
-}
-
-export function programOf(entries: readonly RuleEntry[]): Program<RuleEntry> {
-  const program = new Program<RuleEntry>();
-  for (const entry of entries) if (!program.get(entry.id)) program.add(entry);
-  return program;
 }
 
 /** How many violations of one rule are spelled out. The rest are named in one more line. */
@@ -51,11 +47,13 @@ function findingsOf({ code, severity, check }: Rule, context: RuleContext): Find
   const violations = [...check(context)];
   const rest = violations.length > SPELLED_OUT[severity] + 1 ? violations.splice(SPELLED_OUT[severity]) : [];
   const findings = violations.map(({ entry, ...violation }) => {
-    return { code, severity, entry, text: `${entry.label}: ${describeProblem({ code, ...violation })}` };
+    const reason = describeProblem({ code, ...violation });
+    return { code, severity, entry, property: violation.property, reason, text: `${entry.label}: ${reason}` };
   });
   if (!rest[0]) return findings;
   const message = `The same goes for ${someOf([...new Set(rest.map(({ entry }) => entry.label))])}.`;
-  return [...findings, { code, severity, entry: rest[0].entry, text: describeProblem({ code, message }) }];
+  const text = describeProblem({ code, message });
+  return [...findings, { code, severity, entry: rest[0].entry, reason: text, text }];
 }
 
 export function checkRules(context: RuleContext): Finding[] {

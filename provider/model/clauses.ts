@@ -73,7 +73,10 @@ export function showParameters(
   name: string,
   world: World,
 ): Promise<Row[]> {
-  return world.account.ask(`SHOW PARAMETERS IN ${kind.objectType} ${name}`, objectId(kind.namespace, name));
+  return world.account.ask(
+    objectId(kind.namespace, name),
+    (it) => `SHOW PARAMETERS IN ${kind.objectType} ${it}`,
+  );
 }
 
 /** Costs a statement an object, so it is asked only if a parameter is wanted. */

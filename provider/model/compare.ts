@@ -5,7 +5,7 @@ import type { PropertyChange } from "./steps";
 /** Stands in a list of changes for what is wrong with an object besides its properties. */
 export const HEALTH = "health";
 
-function isSame(property: Property<unknown>, live: unknown, declared: unknown): boolean {
+export function isSame(property: Property<unknown>, live: unknown, declared: unknown): boolean {
   const [have, want] = [live ?? property.fresh, declared ?? property.fresh];
   if (have === undefined || want === undefined) return have === want;
   return isDeepStrictEqual(have, want) || (property.equal?.(have, want) ?? false);

@@ -1,17 +1,16 @@
 // Walks over resources that stand on each other. No recursion: a chain can be thousands long.
 import { append } from "./program";
-import type { RuleEntry } from "./rule";
 
-type Above = (entry: RuleEntry) => readonly RuleEntry[];
+type Above<Node> = (entry: Node) => readonly Node[];
 
-export function inverted(entries: readonly RuleEntry[], above: Above): Map<RuleEntry, RuleEntry[]> {
-  const below = new Map<RuleEntry, RuleEntry[]>();
+export function inverted<Node>(entries: readonly Node[], above: Above<Node>): Map<Node, Node[]> {
+  const below = new Map<Node, Node[]>();
   for (const entry of entries) for (const other of above(entry)) append(below, other, entry);
   return below;
 }
 
 /** Each after all that are above it. Those in or below a cycle are left out. */
-export function topDown(entries: readonly RuleEntry[], above: Above): RuleEntry[] {
+export function topDown<Node>(entries: readonly Node[], above: Above<Node>): Node[] {
   const below = inverted(entries, above);
   const waiting = new Map(entries.map((entry) => [entry, above(entry).length]));
   const order = entries.filter((entry) => waiting.get(entry) === 0);
@@ -25,13 +24,13 @@ export function topDown(entries: readonly RuleEntry[], above: Above): RuleEntry[
 }
 
 /** Cycles that share no member. */
-export function* cycles(entries: readonly RuleEntry[], above: Above): Iterable<[RuleEntry, ...RuleEntry[]]> {
+export function* cycles<Node>(entries: readonly Node[], above: Above<Node>): Iterable<[Node, ...Node[]]> {
   const sound = new Set(topDown(entries, above));
   const seen = new Set(sound);
   for (const start of entries) {
-    const path: RuleEntry[] = [];
+    const path: Node[] = [];
     let at = start;
-    for (; !seen.has(at); at = above(at).find((other) => !sound.has(other)) as RuleEntry) {
+    for (; !seen.has(at); at = above(at).find((other) => !sound.has(other)) as Node) {
       seen.add(at);
       path.push(at);
     }
@@ -40,9 +39,9 @@ export function* cycles(entries: readonly RuleEntry[], above: Above): Iterable<[
 }
 
 /** The groups that hang together, whichever way the edges point. */
-export function* components(entries: readonly RuleEntry[], above: Above): Iterable<RuleEntry[]> {
+export function* components<Node>(entries: readonly Node[], above: Above<Node>): Iterable<Node[]> {
   const below = inverted(entries, above);
-  const seen = new Set<RuleEntry>();
+  const seen = new Set<Node>();
   for (const start of entries) {
     if (seen.has(start)) continue;
     const members = new Set([start]);

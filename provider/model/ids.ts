@@ -10,6 +10,14 @@ export function objectId(namespace: Namespace, name: string): ObjectId {
   return `${namespace}:${name}`;
 }
 
+export function splitId(id: ObjectId): [namespace: Namespace, name: string] {
+  const colon = id.indexOf(":");
+  return [id.slice(0, colon), id.slice(colon + 1)];
+}
+
+/** What a question about the whole account is about. */
+export const ACCOUNT = objectId("account", "");
+
 /** Stands for every object of a namespace, for a statement whose effect cascades. */
 export function everyObject(namespace: Namespace): ObjectId {
   return objectId(namespace, "*");

@@ -1,7 +1,8 @@
 import type { z } from "zod";
-import { childName, parentName, quoteName, storedName } from "../sql/identifiers";
-import { type NameMap, type Namespace, type ObjectId, objectId } from "./ids";
+import { childName, joinName, parentName, quoteName, splitName, storedName } from "../sql/identifiers";
+import { contentsOf, type NameMap, type Namespace, type ObjectId, objectId } from "./ids";
 import type { Problem } from "./problems";
+import type { Declared, Program } from "./program";
 import type { Step } from "./steps";
 import type { Cell, Listing, Row, World } from "./world";
 
@@ -20,6 +21,8 @@ export interface Value<T> {
   relative?: boolean;
   /** A resource reaches it as `{ type, name }`, since a name alone does not tell its kind. */
   takesAnyKind?: boolean;
+  /** It is SQL text, so what Snowflake has for it may hold a secret in a literal or a comment. */
+  isSql?: boolean;
 }
 
 export interface Property<T> extends Value<T> {
@@ -45,6 +48,8 @@ export interface Property<T> extends Value<T> {
    * `trigger` sets off an action, and `setting` steers the provider and is no part of the object.
    */
   change?: "rebuild" | "never" | "creation" | "trigger" | "setting";
+  /** A statement after the CREATE sets it, so a killed run can leave the object without it. */
+  setAfterCreate?: boolean;
   /** When Snowflake does not report it, for the reference. */
   unreadable?: string;
 }
@@ -132,8 +137,12 @@ export interface Kind<S = Spec> {
   drop?(spec: S, live: Live<S>, world: World): Steps;
   /** Finishes a drop that was interrupted after the object was gone. */
   finishDrop?(spec: S, world: World): Steps;
-  /** Updates with the same key run one at a time. */
-  exclusiveKey?(previous: S, desired: S): string | undefined;
+  /** Declared resources that must be there first, besides those that its properties and its query name. */
+  comesAfter?(spec: Partial<S>, program: Program): ObjectId[];
+  /** Declared resources that must wait for it, though they do not name it. */
+  comesBefore?(spec: Partial<S>, program: Program): readonly Declared[];
+  /** Whether a clone of a database or schema lacks the object in this row, which may be from any listing of its namespace. */
+  isLeftOutOfClone?(row: Row, listing: Listing, container: "database" | "schema"): boolean;
 }
 
 /** The kind with its spec type erased, as the lifecycle sees it. */
@@ -175,6 +184,16 @@ export function nameInRow(row: Row, nameColumn = "name"): string {
   return parts.reduce<string>((parent, part) => childName(parent, quoteName(String(part))), "");
 }
 
+/** Rewrites a name whose parts stand in these columns, if the row has it. */
+export function mapCells(row: Row, namespace: Namespace, columns: readonly string[], map: NameMap): Row {
+  if (!columns.every((column) => row[column])) return row;
+  const name = joinName(columns.map((column) => String(row[column])));
+  const mapped = map(namespace, name);
+  if (mapped === name) return row;
+  const parts = splitName(mapped);
+  return { ...row, ...Object.fromEntries(columns.map((column, index) => [column, parts[index]])) };
+}
+
 export function mapNames<S extends object>(kind: Shape, spec: S, map: NameMap): S {
   const entries = Object.entries(spec).map(([key, value]: [string, unknown]) => {
     const property = kind.properties[key];
@@ -194,4 +213,21 @@ export function references(kind: Shape, spec: Spec): ObjectId[] {
     return name;
   });
   return ids;
+}
+
+export function renameStep(kind: Pick<Kind, "objectType" | "namespace">, from: string, to: string): Step {
+  const { namespace } = kind;
+  const isContainer = namespace === "database" || namespace === "schema";
+  const contents = isContainer ? [contentsOf(from), contentsOf(to)] : [];
+  return {
+    sql: `ALTER ${kind.objectType} ${from} RENAME TO ${to}`,
+    touches: [objectId(namespace, from), objectId(namespace, to), ...contents],
+    achieves: "name",
+    effects: [{ rename: { namespace, from, to } }],
+  };
+}
+
+/** Wants the properties that one of these specs declares. */
+export function declaredIn(...specs: (Spec | undefined)[]): Wanted {
+  return (property) => specs.some((spec) => spec?.[property] !== undefined);
 }

@@ -1,5 +1,10 @@
+import { mapCells } from "./kind";
+import { canonicalName, splitNameList } from "../sql/identifiers";
+import { parseJsonCell } from "../sql/json-cells";
+import { unlessUnreadable } from "../sql/text-error";
+import { z } from "zod";
 import type { Namespace } from "./ids";
-import type { Listing } from "./world";
+import type { Listing, Row } from "./world";
 
 function paged(objects: string, namespace: Namespace): Listing {
   return { objects, namespace, paged: true };
@@ -9,7 +14,26 @@ function inSchemas(objects: string, namespace: Namespace): Listing {
   return { ...paged(objects, namespace), spansDatabase: true };
 }
 
-export const WAREHOUSES: Listing = { objects: "WAREHOUSES", namespace: "warehouse" };
+/** Undefined where the account lacks the `tables` column, or gives only a count in it. */
+export function attachedTables({ tables }: Row): string[] | undefined {
+  if (tables === null || /^0?$/.test(String(tables))) return [];
+  return typeof tables === "string" ? unlessUnreadable(() => splitNameList(tables)) : undefined;
+}
+
+export function predecessors(row: Row | undefined): string[] {
+  return parseJsonCell(String(row?.predecessors || "[]"), z.array(z.string()), "a list of tasks").map(
+    canonicalName,
+  );
+}
+
+export const WAREHOUSES: Listing = {
+  objects: "WAREHOUSES",
+  namespace: "warehouse",
+  mapNames(row, map) {
+    const tables = attachedTables(row);
+    return tables?.length ? { ...row, tables: tables.map((table) => map("relation", table)).join(",") } : row;
+  },
+};
 export const ROLES = paged("ROLES", "role");
 export const DATABASES = paged("DATABASES", "database");
 export const SCHEMAS = paged("SCHEMAS", "schema");
@@ -17,12 +41,23 @@ export const TABLES = inSchemas("TABLES", "relation");
 export const DYNAMIC_TABLES = inSchemas("DYNAMIC TABLES", "relation");
 export const INTERACTIVE_TABLES = inSchemas("INTERACTIVE TABLES", "relation");
 export const VIEWS = inSchemas("VIEWS", "relation");
-export const MATERIALIZED_VIEWS: Listing = { ...inSchemas("MATERIALIZED VIEWS", "relation"), paged: false };
+export const MATERIALIZED_VIEWS: Listing = {
+  ...inSchemas("MATERIALIZED VIEWS", "relation"),
+  paged: false,
+  mapNames: (row, map) =>
+    mapCells(row, "relation", ["source_database_name", "source_schema_name", "source_table_name"], map),
+};
 export const LIFECYCLE_POLICIES: Listing = {
   objects: "STORAGE LIFECYCLE POLICIES",
   namespace: "lifecycle-policy",
 };
-export const TASKS = inSchemas("TASKS", "task");
+export const TASKS: Listing = {
+  ...inSchemas("TASKS", "task"),
+  mapNames(row, map) {
+    const tasks = new Set(predecessors(row).map((task) => map("task", task)));
+    return tasks.size > 0 ? { ...row, predecessors: JSON.stringify([...tasks]) } : row;
+  },
+};
 export const ALERTS = inSchemas("ALERTS", "alert");
 export const COLUMNS: Listing = {
   objects: "COLUMNS",

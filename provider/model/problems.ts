@@ -18,7 +18,8 @@ export const PROBLEM_CODES = {
   "wrong-account": "The credentials are for another account than the one that the stack was deployed to.",
   protected:
     "Pulumi's `protect` stops the resource from being deleted. Deploy it with `allowDataLoss: true` or `protect: false` first.",
-  "not-reviewed": "A statement is not in the plan file that was reviewed.",
+  "not-reviewed": "A statement, or a loss of data, is not in the plan file that was reviewed.",
+  "left-out": "It needs a new resource that `--target` or `--exclude` leaves out. Select that one too.",
 } as const;
 
 export interface Problem {

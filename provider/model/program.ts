@@ -9,10 +9,9 @@ export interface Declared {
   spec: Record<string, unknown>;
   /** The relations that its query reads. */
   sources: string[];
-  hasSecrets?: boolean;
 }
 
-/** What the program declares. The engine shows a provider one resource at a time; this is the whole. */
+/** What the program declares. */
 export class Program<Entry extends Declared = Declared> {
   private readonly byId = new Map<ObjectId, Entry>();
   private readonly specs = new Map<ObjectId, Entry["spec"][]>();
@@ -23,15 +22,13 @@ export class Program<Entry extends Declared = Declared> {
     for (const entry of entries) this.add(entry);
   }
 
-  /** An entry comes again once more of its inputs are known. */
-  add(entry: Entry): void {
+  /** Of several resources for one object, the first stands for all but in `specsOf`. */
+  private add(entry: Entry): void {
     append(this.specs, entry.id, entry.spec);
-    const known = this.byId.get(entry.id);
-    const newSources = entry.sources.filter((source) => !known?.sources.includes(source));
-    if (known) Object.assign(known, entry);
-    else append(this.byKind, entry.kind, entry);
-    this.byId.set(entry.id, known ?? entry);
-    for (const source of newSources) append(this.bySource, source, known ?? entry);
+    if (this.byId.has(entry.id)) return;
+    this.byId.set(entry.id, entry);
+    append(this.byKind, entry.kind, entry);
+    for (const source of entry.sources) append(this.bySource, source, entry);
   }
 
   get(id: ObjectId): Entry | undefined {

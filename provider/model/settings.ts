@@ -102,15 +102,18 @@ export const switchesSchema = z.object({
   READ_LIVE: isOn.describe(
     "Compare every resource with its live object, not only those whose inputs changed.",
   ),
-  PLAN_FILE: z
+  DEFER_REFUSALS: isOn.describe(
+    "A refusal stops the run when its resource's turn comes, and not before the first statement. It lets `--exclude` past one that [cannot be tried first](safety.md#targets).",
+  ),
+  PLANNER: z
     .string()
     .optional()
-    .describe("Set by `snowplan`: plans are appended to this file instead of being printed."),
+    .describe("Set by `snowplan plan`: where it waits for the program's resources."),
   PLAN_KEY: z.string().optional().describe("Set by `snowplan`: the key of a plan's digests."),
   REVIEWED_FILE: z
     .string()
     .optional()
-    .describe("Set by `snowplan apply`: only statements whose digests are in this file may run."),
+    .describe("Set by `snowplan apply`: only the statements and losses in this file may run."),
 });
 
 export type Switches = z.infer<typeof switchesSchema>;

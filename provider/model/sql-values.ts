@@ -14,7 +14,7 @@ export function sameMeaning(live: string, declared: string): boolean {
 }
 
 function sqlText(parse: (source: string) => string): Value<string> {
-  return { schema: parsedText(parse, "Sql | string"), read: cellText, equal: sameMeaning };
+  return { schema: parsedText(parse, "Sql | string"), read: cellText, equal: sameMeaning, isSql: true };
 }
 
 export const query = sqlText(parseQuery);

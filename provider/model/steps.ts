@@ -1,6 +1,7 @@
-import type { ObjectId } from "./ids";
+import { splitName } from "../sql/identifiers";
+import type { Namespace, ObjectId } from "./ids";
 import type { Problem } from "./problems";
-import type { Account } from "./world";
+import type { Account, Listing, Row, World } from "./world";
 
 export const HAZARD_TYPES = [
   "loses-data",
@@ -26,6 +27,38 @@ export interface Condition {
   holds(account: Account): Promise<boolean>;
 }
 
+export interface Rename {
+  namespace: Namespace;
+  from: string;
+  to: string;
+}
+
+/** A database or schema that is made as a copy of `source`. */
+export interface Clone {
+  name: string;
+  source: string;
+}
+
+/** What a step changes in the listings that the steps of other resources are planned from. */
+export type Effect =
+  { rename: Rename } | { clone: Clone } | { listing: Listing; name: string; edit(rows: Row[]): Row[] };
+
+function nameCells(name: string): Row {
+  const parts = splitName(name);
+  const columns = [...["database_name", "schema_name"].slice(0, parts.length - 1), "name"];
+  return Object.fromEntries(columns.map((column, index) => [column, parts[index]]));
+}
+
+/** The object's row gets these cells. One that is not listed yet gets a row. */
+export function cellsEffect(listing: Listing, name: string, cells: Row): Effect {
+  return { listing, name, edit: ([row]) => [{ ...(row ?? nameCells(name)), ...cells }] };
+}
+
+export function withEffects(steps: readonly Step[], ...effects: Effect[]): Step[] {
+  const last = steps.at(-1);
+  return last ? steps.with(-1, { ...last, effects: [...(last.effects ?? []), ...effects] }) : [];
+}
+
 export interface Step {
   sql: string;
   hazards?: Hazard[];
@@ -38,12 +71,12 @@ export interface Step {
   /** It creates this schema, so nothing in it needs to be listed. */
   createsEmpty?: string;
   /**
-   * Opens or closes a suspension. Overlapping plans with the same key share one, and closing steps
-   * also run after a failure.
+   * Opens or closes a suspension. Resources that run at the same time share one with the same key: none
+   * closes it before all are done. Closing steps also run after a failure.
    */
   hold?: { key: ObjectId; edge: "open" | "close" };
-  /** It affects a resource that the engine may be updating at the same time, so no other update may be under way. */
-  runsAlone?: boolean;
+  /** Looks again, just before the statement, for what it would lose: the account may have moved since the plan. */
+  lastLook?(world: World): Promise<Hazard[]>;
   waitsFor?: Condition;
   confirmedBy?: Condition;
   /** Takes this step back if a later one fails. */
@@ -52,8 +85,9 @@ export interface Step {
   warnsInstead?: string;
   /** What the state must record, should a later step fail. */
   achieves?: "definition" | "name" | "successor";
-  /** What later plans of the same preview can take as done to the object that it is about. */
-  foresees?: Record<string, unknown>;
+  effects?: Effect[];
+  /** Text in it that was read from Snowflake, and so may hold a secret. */
+  copiedText?: string[];
 }
 
 export interface PropertyChange {

@@ -1,7 +1,5 @@
-import type { ObjectId, Namespace } from "./ids";
-import type { Program } from "./program";
-import type { Renames } from "./renames";
-import type { Step } from "./steps";
+import type { NameMap, Namespace, ObjectId } from "./ids";
+import type { Declared, Program } from "./program";
 
 export type Cell = string | number | boolean | null;
 export type Row = Record<string, Cell | undefined>;
@@ -19,6 +17,10 @@ export interface Listing {
   nameColumn?: string;
   /** The statement for one object, if not a LIKE. */
   single?(name: string): string;
+  /** The full name of the object that a row is about, if `database_name` and `schema_name` do not place it. */
+  nameOf?(row: Row): string;
+  /** Rewrites the names in a row that Snowflake updates when another object is renamed. */
+  mapNames?(row: Row, map: NameMap): Row;
 }
 
 export interface ListOptions {
@@ -28,44 +30,40 @@ export interface ListOptions {
   mayBeCutOff?: boolean;
 }
 
-/** What planning may ask of Snowflake. Answers are shared, and kept until a write touches them. */
+export interface AskOptions {
+  /** For a query that needs compute. */
+  warehouse?: string;
+  /** A write to one of these changes the answer too. */
+  alsoAbout?: readonly ObjectId[];
+  /** As for a listing. */
+  mapNames?(row: Row, map: NameMap): Row;
+}
+
+/** What planning may ask of Snowflake. Answers are shared between resources. */
 export interface Account {
   find(listing: Listing, name: string): Promise<Row | undefined>;
   /** For listings with several rows an object, such as columns. */
   findAll(listing: Listing, name: string): Promise<Row[]>;
   /** Everything in a schema, in a database or, for an empty scope, in the account. */
   list(listing: Listing, scope: string, options?: ListOptions): Promise<Row[]>;
-  /** A statement about one object, for what no listing shows. */
-  ask(sql: string, about: ObjectId, session?: Step["session"]): Promise<Row[]>;
-  /** Makes the next look at these objects a fresh one. */
-  forget(ids: readonly ObjectId[]): void;
+  /**
+   * A statement about one object, for what no listing shows. `sql` gets the name to ask under, which
+   * differs from the one in `about` while a rename or a clone is only planned.
+   */
+  ask(about: ObjectId, sql: (name: string) => string, options?: AskOptions): Promise<Row[]>;
 }
 
-/** All that a plan depends on besides the resource itself. */
+/** All that a resource's steps depend on besides the resource itself. Every id is by the name that `account` has. */
 export interface World {
+  /** The account as the steps before this resource's leave it. */
   account: Account;
   program: Program;
-  renames: Renames;
-  /** False in a preview, where the steps planned for earlier resources may not have run. */
-  applying: boolean;
-  /** Values that those steps will have set. */
-  foreseen: Map<ObjectId, Record<string, unknown>>;
-  /** Objects that the same run drops first; only a plan made ahead of the run needs them. */
-  alsoDropped?: ReadonlySet<ObjectId>;
+  /** The program's resource for an object, also if a later step gives the object another name. */
+  declarationOf(id: ObjectId): Declared | undefined;
+  /** Whether this run takes the object's resource out of the stack and drops it. */
+  isRemoved(id: ObjectId): boolean;
+  /** What a name from an older text, such as a query or the last deployed properties, has become. */
+  renamed: NameMap;
   connectionWarehouse(): string | undefined;
   now(): Date;
-  adoptAll: boolean;
-  allowAllDataLoss: boolean;
-}
-
-/** The name that a live object will have by the time the steps being planned run. */
-export function expectedName(world: World, namespace: Namespace, name: string): string {
-  return world.applying ? name : world.renames.follow(namespace, name, "planned");
-}
-
-/** An answer that is newer than every write to any of the objects. At most one statement is sent. */
-export async function askAbout(world: World, sql: string, about: readonly ObjectId[]): Promise<Row[]> {
-  let rows: Row[] = [];
-  for (const id of about) rows = await world.account.ask(sql, id);
-  return rows;
 }

@@ -1,32 +1,33 @@
-// Turns a resource's two states and the live object into a plan. Preview and apply both come through here.
-import { asCloned, originOf, withComingClone } from "./clones";
-import { changedProperties, HEALTH, wholeSpec } from "../model/compare";
-import { contentsOf, objectId } from "../model/ids";
-import {
-  type Change,
-  fullName,
-  identityKeys,
-  idOf,
-  type Kind,
-  type Live,
-  mapNames,
-  named,
-  type Spec,
-} from "../model/kind";
-import { declaredIn, locate, type Located } from "./locate";
+// The plan for a whole stack. Each resource is planned in the account as the steps before it leave it, so the
+// preview, `snowplan` and the apply need no guess about each other: all of them get their steps from `planStack`.
+import { type NameMap, type ObjectId, objectId } from "../model/ids";
+import { fullName, idOf, type Kind, type Spec } from "../model/kind";
 import { type Problem, Refusal } from "../model/problems";
-import { emptyPlan, hazard, type Plan, type PropertyChange, type Step } from "../model/steps";
-import { expectedName, type World } from "../model/world";
+import { emptyPlan, type Plan, type Step } from "../model/steps";
+import type { Account, World } from "../model/world";
+import { Conflicts, type Footprint } from "./conflicts";
+import { desiredSpec, ignoredKeys, isStale, type Member, relocated, type Slice } from "./member";
+import type { Position } from "./order";
+import { Projection, type View } from "./projection";
+import { asideName, containerOf } from "./renames";
+import { type Draft, draftCreate, draftDelete, draftUpdate, moveSteps } from "./resource-plan";
 
-export interface Deployed {
-  spec: Spec;
-  /** An object that a failed rename made under this name. */
-  successor?: string;
+export interface PlanContext extends Pick<World, "program" | "connectionWarehouse" | "now"> {
+  snapshot: Account;
+  kinds: readonly Kind[];
+  /** Every resource of the stack, also those that are not planned now. */
+  members: readonly Member[];
+  /** What a name from before the snapshot had become by then. */
+  renamed: NameMap;
+  /** Objects that the same run has dropped, and that the snapshot may still list. */
+  alreadyRemoved?: ReadonlySet<ObjectId>;
+  /** Compare every resource with its live object, and not only the stale ones. */
+  readsAll: boolean;
+  adoptsAll: boolean;
+  /** Besides the resource's own `allowDataLoss`. */
+  allowsDataLoss(member: Member): boolean;
 }
 
-type Draft = Pick<Plan, "action"> & Partial<Plan>;
-
-const ADOPT = "Set adopt: true to take it over (SNOWPLAN_ADOPT=true for one whole run)";
 const MAY_LOSE = {
   change: "If that is meant, set allowDataLoss: true on the resource.",
   delete:
@@ -34,268 +35,299 @@ const MAY_LOSE = {
     "retainOnDelete. To tear down a throwaway stack, run `snowplan destroy --allow-data-loss`.",
 };
 
-async function finish(
-  action: Plan["action"],
-  spec: Spec,
-  world: World,
-  draft: () => Promise<Draft>,
-): Promise<Plan> {
-  const plan = emptyPlan(action);
-  try {
-    Object.assign(plan, await draft());
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    plan.refusals.push(error.problem);
-  }
-  plan.hazards.push(...plan.steps.flatMap((step) => step.hazards ?? []));
-  if (spec.allowDataLoss !== true && !world.allowAllDataLoss) {
-    const remedy = MAY_LOSE[action === "delete" ? "delete" : "change"];
-    const losses = plan.hazards.filter(({ type }) => type === "loses-data");
-    plan.refusals.push(
-      ...losses.map(({ message }): Problem => ({ code: "data-loss", message: `${message} ${remedy}` })),
-    );
-  }
-  return plan;
+export function mayLoseData(member: Member, context: Pick<PlanContext, "allowsDataLoss">): boolean {
+  const spec = member.declared ? desiredSpec(member) : member.previous;
+  return spec?.allowDataLoss === true || context.allowsDataLoss(member);
 }
 
-function mayAdopt(kind: Kind, spec: Spec, world: World): boolean {
-  return spec.adopt === true || world.adoptAll || kind.adoptsSilently === true;
+export function dataLossRefusals({ action, hazards }: Pick<Plan, "action" | "hazards">): Problem[] {
+  const remedy = MAY_LOSE[action === "delete" ? "delete" : "change"];
+  return hazards
+    .filter(({ type }) => type === "loses-data")
+    .map(({ message }) => ({ code: "data-loss", message: `${message} ${remedy}` }));
 }
 
-function alreadyExists(name: string, otherwise: string): Refusal {
-  return new Refusal({ code: "already-exists", message: `${name} already exists. ${ADOPT}, ${otherwise}` });
+interface Attempt {
+  draft: Draft & { error?: unknown };
+  view?: View;
 }
 
-async function refuseOccupant(kind: Kind, name: string, world: World): Promise<void> {
-  const occupant = await kind.occupant?.(name, world);
-  if (!occupant) return;
-  const message =
-    `${name} exists as another kind of object (${occupant}), and Snowflake cannot convert it. ` +
-    "Choose another name, or remove that object in one run and declare this one in the next.";
-  throw new Refusal({ code: "name-taken", message });
-}
+class StackPlanner {
+  private readonly projection: Projection;
+  private readonly conflicts = new Conflicts();
+  private readonly byUrn: Map<string, Member>;
+  /** By the object's id in the snapshot. */
+  private readonly holders = new Map<ObjectId, Member>();
+  /** Those whose turn has come, each with whether it has statements. */
+  private readonly passed = new Map<Member, boolean>();
+  private removed?: { version: number; ids: Set<ObjectId> };
 
-/** In a preview, the live object as the steps planned before will have left it. */
-function withForesight(kind: Kind, live: Live, desired: Spec, world: World): Live {
-  if (world.applying) return live;
-  // What refers to a warehouse holds its name, and does not follow a rename.
-  const values = mapNames(kind, live.values, (namespace, name) =>
-    namespace === "warehouse" ? name : expectedName(world, namespace, name),
-  );
-  const before = kind.linkedBy ? live.name : world.renames.followParent(live.name, "planned");
-  const { [HEALTH]: health, ...foreseen } = {
-    ...world.foreseen.get(objectId(kind.namespace, before)),
-    ...world.foreseen.get(idOf(kind, desired)),
-  };
-  return { ...live, values: { ...values, ...foreseen }, ...(health === null && { fault: undefined }) };
-}
-
-function compare(kind: Kind, previous: Spec | undefined, desired: Spec, found: Live, world: World): Change {
-  const live = withForesight(kind, found, desired, world);
-  const name = fullName(kind, desired);
-  const current = kind.linkedBy
-    ? name
-    : world.applying
-      ? live.name
-      : world.renames.followParent(live.name, "planned");
-  const changed = changedProperties(kind, previous, desired, live);
-  const change: Change = {
-    previous,
-    desired,
-    live,
-    name,
-    changed,
-    ...(current !== name && { renamedFrom: current }),
-  };
-  for (const property of kind.dismiss?.(change, world) ?? []) changed.delete(property);
-  return change;
-}
-
-function listChanges({ previous, desired, live, name, renamedFrom, changed }: Change): PropertyChange[] {
-  const liveValue = (key: string): unknown =>
-    (key in live.values ? live.values[key] : previous?.[key]) ?? undefined;
-  return [
-    ...(renamedFrom ? [{ property: "name", from: renamedFrom, to: name }] : []),
-    ...[...changed].map((property) => ({ property, from: liveValue(property), to: desired[property] })),
-    ...(live.fault ? [{ property: HEALTH, from: live.fault }] : []),
-  ];
-}
-
-function rebuildReasons(kind: Kind, change: Change): string[] {
-  const reasons = [...change.changed].flatMap((property) => {
-    const takes = kind.properties[property]?.change;
-    if (takes === "never") {
-      const message = `Snowflake cannot change it, and a ${kind.name} is never rebuilt. Restore the value, or declare a new one.`;
-      throw new Refusal({ code: "cannot-change", property, message });
+  constructor(private readonly context: PlanContext) {
+    this.projection = new Projection(context.snapshot, context.kinds);
+    this.byUrn = new Map(context.members.map((member) => [member.urn, member]));
+    for (const member of context.members) {
+      const id = member.located && idOf(member.kind, member.located);
+      if (id && !this.holders.get(id)?.declared) this.holders.set(id, member);
     }
-    if (property === "rebuildOn") return ["rebuildOn has a new value"];
-    return takes === "rebuild" ? [`${property} changed, and Snowflake has no ALTER for it`] : [];
-  });
-  return [...reasons, ...(kind.rebuildReasons?.(change) ?? [])];
-}
-
-/** The change with every live value read, and the spec of an object that would lose none of them. */
-async function widen(kind: Kind, change: Change, world: World): Promise<[Change, Spec]> {
-  const found = await kind.observe(named(kind, change.desired, change.live.name), world, () => true);
-  const live = withForesight(kind, found ?? change.live, change.desired, world);
-  return [{ ...change, live }, wholeSpec(change.previous, change.desired, live, kind)];
-}
-
-export function renameStep(kind: Pick<Kind, "objectType" | "namespace">, from: string, to: string): Step {
-  const isContainer = kind.namespace === "database" || kind.namespace === "schema";
-  return {
-    sql: `ALTER ${kind.objectType} ${from} RENAME TO ${to}`,
-    touches: [objectId(kind.namespace, from), ...(isContainer ? [contentsOf(from), contentsOf(to)] : [])],
-    achieves: "name",
-    // A rebuild restores attachments and grants by name, without depending on their warehouses and roles.
-    runsAlone: kind.namespace === "warehouse" || kind.namespace === "role",
-  };
-}
-
-async function draftChange(kind: Kind, change: Change, world: World, ownSuccessor?: string): Promise<Draft> {
-  const { desired, name, renamedFrom } = change;
-  const described = { changes: listChanges(change), warnings: change.live.warnings ?? [] };
-  const reasons = rebuildReasons(kind, change);
-  const steps: Step[] = [];
-  if (renamedFrom) {
-    const taken = await kind.observe(desired, world, declaredIn(desired));
-    if (kind.remake) {
-      if (taken && ownSuccessor !== name && !mayAdopt(kind, desired, world)) {
-        throw alreadyExists(name, "or choose another name.");
-      }
-      const successor = taken && compare(kind, undefined, desired, taken, world);
-      const remade = await kind.remake(...(await widen(kind, change, world)), world, successor);
-      const reason = `Snowflake cannot rename a ${kind.name}`;
-      return { action: "rebuild", ...described, reasons: [reason], steps: remade };
-    }
-    if (taken) {
-      const message = `${renamedFrom} cannot be renamed: ${name} already exists. Choose another name, or free it in an earlier run.`;
-      throw new Refusal({ code: "already-exists", property: "name", message });
-    }
-    await refuseOccupant(kind, name, world);
-    steps.push(...((await kind.rename?.(change, world)) ?? [renameStep(kind, renamedFrom, name)]));
   }
-  if (kind.rebuild && reasons.length > 0) {
-    const rebuild: Draft = { action: "rebuild", ...described, reasons };
+
+  /** For steps that were planned earlier and have not run yet. */
+  async assume({ member, steps }: Slice): Promise<void> {
+    const { footprint } = await this.record(member, steps, []);
+    if (steps.length > 0) this.conflicts.add(member, footprint);
+    this.passed.set(member, steps.length > 0);
+  }
+
+  /** Members of one depth are tried at once, so that their reads overlap, and then taken in order. */
+  async planLevel(level: readonly Position[]): Promise<Slice[]> {
+    const { version } = this.projection;
+    const attempts = await Promise.all(level.map(({ member }) => this.attempt(member)));
+    const slices: Slice[] = [];
+    for (const [index, position] of level.entries()) {
+      const { member } = position;
+      const clearing = await this.clearName(member);
+      const isCurrent = this.projection.version === version;
+      const attempt = isCurrent ? (attempts[index] as Attempt) : await this.attempt(member);
+      slices.push(await this.accept(position, attempt, clearing));
+    }
+    return slices;
+  }
+
+  private world({ account }: View): World {
+    const { program, connectionWarehouse, now, renamed } = this.context;
+    return {
+      account,
+      program,
+      declarationOf: (id) => this.holderOf(id)?.declared?.entry ?? program.get(id),
+      isRemoved: (id) => this.context.alreadyRemoved?.has(id) === true || this.removedIds().has(id),
+      renamed: (namespace, name) => this.projection.renames.after(namespace, renamed(namespace, name)),
+      connectionWarehouse,
+      now,
+    };
+  }
+
+  /** Of an object that has a name, as opposed to a link. */
+  private holderOf(id: ObjectId): Member | undefined {
+    const isLink = this.context.kinds.some((kind) => kind.linkedBy && id.startsWith(`${kind.namespace}:`));
+    return isLink ? undefined : this.holders.get(this.projection.originalId(id));
+  }
+
+  private locate({ kind, located }: Member): Spec | undefined {
+    return located && relocated(kind, located, this.projection.renames.after);
+  }
+
+  /** Also the links that stay in the stack but have let go of their objects. */
+  private removedIds(): Set<ObjectId> {
+    const { version } = this.projection;
+    if (this.removed?.version === version) return this.removed.ids;
+    const ids = this.context.members
+      .filter(
+        ({ kind, declared, saved, isLeftAlone }) => saved && !isLeftAlone && (!declared || kind.linkedBy),
+      )
+      .map((member) => idOf(member.kind, this.locate(member) ?? {}))
+      .filter((id) => !this.context.program.get(id));
+    this.removed = { version, ids: new Set(ids) };
+    return this.removed.ids;
+  }
+
+  /** An earlier step changes its object, or takes away with a rename what the program still names. */
+  private isDisturbed({ kind, located }: Member): boolean {
+    if (!located || this.projection.version === 0) return false;
+    const { program } = this.context;
+    const { after } = this.projection.renames;
+    const name = fullName(kind, located);
+    if (!kind.linkedBy && this.projection.authorOf(objectId(kind.namespace, name))) return true;
+    const ifReused: NameMap = (namespace, old) => {
+      const [declaredAs, declaredName] = (!kind.linkedBy && containerOf(old)) || [namespace, old];
+      return program.get(objectId(declaredAs, declaredName)) ? after(namespace, old) : old;
+    };
+    return fullName(kind, relocated(kind, located, ifReused)) !== name;
+  }
+
+  private async attempt(member: Member): Promise<Attempt> {
+    const isExamined =
+      this.context.readsAll || member.isUnsettled || isStale(member) || this.isDisturbed(member);
+    if (!isExamined || member.isLeftAlone) return { draft: { action: "none" } };
+    const view = this.projection.view();
+    const action = !member.declared ? "delete" : member.previous ? "update" : "create";
     try {
-      return {
-        ...rebuild,
-        steps: [...steps, ...(await kind.rebuild(...(await widen(kind, change, world)), world))],
-      };
+      return { view, draft: await this.draft(member, this.world(view)) };
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      // Before anyone clears this obstacle, they should know what the rebuild would lose.
-      const dropped = (await kind.drop?.(named(kind, desired, change.live.name), change.live, world)) ?? [];
-      const hazards = dropped
-        .flatMap((step) => step.hazards ?? [])
-        .filter(({ type }) => type === "loses-data");
-      return { ...rebuild, hazards, refusals: [error.problem] };
+      return {
+        view,
+        draft: error instanceof Refusal ? { action, refusals: [error.problem] } : { action, error },
+      };
     }
   }
-  steps.push(...(await kind.alter(change, world)));
-  return { action: steps.length > 0 ? "update" : "none", ...described, steps };
-}
 
-async function draftCreate(
-  kind: Kind,
-  desired: Spec,
-  world: World,
-  adopting = mayAdopt(kind, desired, world),
-): Promise<Draft> {
-  const name = fullName(kind, desired);
-  const clone = await originOf(kind, desired, world);
-  const wanted = adopting || clone ? declaredIn(desired) : (): boolean => false;
-  const live = await kind.observe(desired, world, wanted);
-  if (!live || live.uncertain) {
-    await refuseOccupant(kind, name, world);
-    const [first, ...rest] = await kind.create(desired, world);
-    const isMarked = rest.some((step) => step.achieves);
-    const steps = first ? [isMarked ? first : { ...first, achieves: "definition" as const }, ...rest] : [];
-    return { action: "create", steps };
+  private async draft(member: Member, world: World): Promise<Draft> {
+    const { kind, declared, saved, previous, twin } = member;
+    const located = this.locate(member);
+    if (!declared) return saved ? draftDelete(kind, located ?? {}, world) : this.draftOrphan(member, world);
+    const desired = { ...desiredSpec(member), ...(this.context.adoptsAll && { adopt: true }) };
+    if (!previous || !located) {
+      const lacksValue = declared.unknown.some((key) => kind.properties[key]?.required);
+      return declared.entry && !lacksValue ? draftCreate(kind, desired, world) : { action: "create" };
+    }
+    const twinName = twin && fullName(kind, relocated(kind, twin, this.projection.renames.after));
+    const holding = { previous, located, twin: twinName, ignored: ignoredKeys(member) };
+    // A rename that was left half done is taken back: the new object now hands over to the old one.
+    if (twin && fullName(kind, located) === fullName(kind, desired)) {
+      const reversed = { previous: twin, located: twin, twin: fullName(kind, located) };
+      return draftUpdate(kind, { ...holding, ...reversed }, desired, world);
+    }
+    return draftUpdate(kind, holding, desired, world);
   }
-  if (!adopting && !clone) {
-    const rebuild = kind.rebuild ? " To rebuild it, change rebuildOn: --replace cannot do that safely." : "";
-    throw alreadyExists(
+
+  /** A killed run made it, and no resource has it. It is not dropped unasked, but what that run suspended is resumed. */
+  private async draftOrphan(member: Member, world: World): Promise<Draft> {
+    const { kind } = member;
+    const located = this.locate(member);
+    const { live, steps: drops = [] }: Partial<Draft> = located
+      ? await draftDelete(kind, located, world)
+      : {};
+    const message =
+      `A run that did not finish made ${kind.name} ${live?.name}, which the program no longer declares. ` +
+      `Declare it again, or remove it by hand: ${drops.map(({ sql }) => `${sql};`).join(" ")}`;
+    const steps = (await kind.finishDrop?.(located ?? member.attempted ?? {}, world)) ?? [];
+    return { action: steps.length > 0 ? "update" : "none", live, steps, warnings: live ? [message] : [] };
+  }
+
+  /**
+   * The renames of later members that stand between this one and its name. The order avoids that
+   * unless the renames form a cycle, as in a swap, so this member then steps aside first.
+   */
+  private async clearName(member: Member): Promise<Cleared> {
+    const cleared: Cleared = { steps: [], traces: [] };
+    const target = member.declared?.entry?.name;
+    const moves: [Member, string][] = [];
+    for (let name = member.isLeftAlone ? undefined : target; name !== undefined;) {
+      const holder = this.holderOf(objectId(member.kind.namespace, name));
+      const next = holder?.declared?.entry?.name;
+      if (holder === member && moves.length > 0) moves.push([member, asideName(name)]);
+      const isInTheWay = holder && holder !== member && !holder.isLeftAlone && !this.passed.has(holder);
+      if (!isInTheWay || !next || next === name || moves.some(([other]) => other === holder)) break;
+      moves.push([holder, (name = next)]);
+    }
+    for (const [mover, name] of moves.reverse()) {
+      const { kind } = mover;
+      const view = this.projection.view();
+      const world = this.world(view);
+      const located = this.locate(mover) ?? {};
+      const isTaken = await kind.observe(
+        relocated(kind, located, () => name),
+        world,
+        () => false,
+      );
+      // The mover's own turn reports why it cannot have its name.
+      const moved = isTaken ? [] : await moveSteps(kind, located, name, world).catch(() => []);
+      const about = objectId(kind.namespace, name);
+      const steps = moved.map((step) => ({ ...step, about: step.about ?? about, achieves: undefined }));
+      cleared.steps.push(...steps);
+      cleared.traces.push({ ...(await this.record(member, steps, view.lookedAt)), view });
+    }
+    return cleared;
+  }
+
+  /** Lays the steps' effects over the snapshot, and tells what they meet. */
+  private async record(member: Member, steps: readonly Step[], lookedAt: Iterable<ObjectId>): Promise<Trace> {
+    const { kind, located, declared } = member;
+    const own = located ? idOf(kind, located) : declared?.entry?.id;
+    const text = steps
+      .map(({ sql, session }) => `${sql} ${session?.warehouse} ${session?.schema}`)
+      .join("\n");
+    const footprint: Footprint = {
+      changes: own ? [own] : [],
+      suspends: [],
+      lookedAt,
+      effectsOn: [],
+      freedNames: [],
+      text,
+    };
+    for (const { about, hold, effects = [] } of steps) {
+      for (const effect of effects) {
+        footprint.effectsOn.push(...(await this.projection.apply(effect, member.urn)));
+        if ("rename" in effect) footprint.freedNames.push(effect.rename.from);
+      }
+      if (hold) footprint.suspends.push(this.projection.originalId(hold.key));
+      else if (about) footprint.changes.push(this.projection.originalId(about));
+    }
+    footprint.changes.push(...footprint.effectsOn);
+    const affects = [...footprint.changes, ...footprint.suspends].flatMap((id) => this.holders.get(id) ?? []);
+    return { footprint, affects };
+  }
+
+  private async accept(position: Position, { draft, view }: Attempt, cleared: Cleared): Promise<Slice> {
+    const { member, needs, prefersAfter } = position;
+    const { kind, declared, saved, isLeftAlone } = member;
+    const plan = { ...emptyPlan(draft.action), ...draft, steps: [...cleared.steps, ...(draft.steps ?? [])] };
+    plan.hazards = [...plan.hazards, ...plan.steps.flatMap((step) => step.hazards ?? [])];
+    plan.refusals = [
+      ...plan.refusals,
+      ...(mayLoseData(member, this.context) ? [] : dataLossRefusals(plan)),
+      ...(declared && !isLeftAlone ? leftOutRefusals(needs) : []),
+    ];
+    const name = declared
+      ? fullName(kind, desiredSpec(member))
+      : fullName(kind, this.locate(member) ?? member.attempted ?? {});
+    const traces = [
+      ...cleared.traces,
+      { ...(await this.record(member, draft.steps ?? [], view?.lookedAt ?? [])), view },
+    ];
+    const hasSteps = plan.steps.length > 0;
+    const earlier = [
+      ...traces.flatMap((it) => [...(it.view?.reliesOn ?? [])].flatMap((urn) => this.byUrn.get(urn) ?? [])),
+      ...(hasSteps ? traces.flatMap(({ footprint }) => this.conflicts.add(member, footprint)) : []),
+      ...prefersAfter.filter((other) => this.passed.get(other)),
+    ];
+    this.passed.set(member, hasSteps);
+    const others = (members: Member[]): Member[] => [...new Set(members)].filter((it) => it !== member);
+    const hasWork = hasSteps || plan.refusals.length > 0 || draft.error !== undefined;
+    return {
+      ...plan,
+      member,
       name,
-      `or use Pulumi's aliases if only the resource's Pulumi name changed.${rebuild}`,
-    );
+      changesState: !isLeftAlone && (declared ? hasWork || isStale(member) : saved !== undefined),
+      needs,
+      follows: others(earlier),
+      affects: others(traces.flatMap(({ affects }) => affects)),
+    };
   }
-  const previous = clone && asCloned(kind, desired, live, clone);
-  const draft = await draftChange(kind, compare(kind, previous, desired, live, world), world);
-  if (clone) return { ...draft, action: "adopt" };
-  if (kind.adoptsSilently) return { ...draft, action: "create" };
-  return {
-    ...draft,
-    action: "adopt",
-    hazards: [hazard("adopts", `${name} exists, and the stack takes it over.`)],
-  };
 }
 
-/** A link under the names that its ends will have. Another object is read where it is, and dropped where it will be. */
-function asExpected(kind: Kind, live: Located, world: World): Located {
-  if (!kind.linkedBy) return { ...live, name: expectedName(world, kind.namespace, live.name) };
-  const spec = mapNames(kind, live.spec, (namespace, name) => expectedName(world, namespace, name));
-  return { ...live, spec, name: fullName(kind, spec) };
+interface Trace {
+  footprint: Footprint;
+  affects: Member[];
+  view?: View;
 }
 
-async function dropSteps(kind: Kind, found: Located, world: World): Promise<Step[]> {
-  const live = asExpected(kind, found, world);
-  const id = objectId(kind.namespace, live.name);
-  const steps = (await kind.drop?.(live.spec, live, world)) ?? [
-    { sql: `DROP ${kind.objectType} IF EXISTS ${live.name}` },
-  ];
-  return steps.map((step) => ({ ...step, touches: [id, ...(step.touches ?? [])] }));
+interface Cleared {
+  steps: Step[];
+  traces: Trace[];
 }
 
-function isStillDeclared(kind: Kind, live: Located, world: World): boolean {
-  if (kind.sharedBy) return false;
-  return world.program.get(objectId(kind.namespace, asExpected(kind, live, world).name)) !== undefined;
+function leftOutRefusals(needs: readonly Member[]): Problem[] {
+  return needs
+    .filter(({ isLeftAlone, saved }) => isLeftAlone && !saved)
+    .map(({ kind, declared }) => ({
+      code: "left-out",
+      message: `It needs ${kind.name} ${declared?.entry?.name}, which is new and is left out. Select that one too.`,
+    }));
 }
 
-/** A link that now joins other objects: the old one goes first, since links count against limits. */
-async function draftRelink(
-  kind: Kind,
-  previous: Spec,
-  desired: Spec,
-  live: Located | undefined,
-  world: World,
-): Promise<Draft> {
-  const unlink = live && !isStillDeclared(kind, live, world) ? await dropSteps(kind, live, world) : [];
-  const link = await draftCreate(kind, desired, world, true);
-  const changes = identityKeys(kind)
-    .filter((key) => previous[key] !== desired[key])
-    .map((property) => ({ property, from: previous[property], to: desired[property] }));
-  return { action: "update", changes, steps: [...unlink, ...(link.steps ?? [])] };
-}
-
-export function planCreate(kind: Kind, desired: Spec, world: World): Promise<Plan> {
-  return finish("create", desired, world, async () =>
-    draftCreate(kind, desired, await withComingClone(kind, desired, world)),
-  );
-}
-
-export function planUpdate(kind: Kind, deployed: Deployed, desired: Spec, world: World): Promise<Plan> {
-  const previous = deployed.spec;
-  return finish("update", desired, world, async () => {
-    const live = await locate(kind, previous, world, declaredIn(previous, desired));
-    const name = fullName(kind, desired);
-    if (kind.linkedBy && fullName(kind, previous) !== name) {
-      const followed = mapNames(kind, previous, (namespace, old) => world.renames.follow(namespace, old));
-      const follows = fullName(kind, followed) === name && (!world.applying || live?.name === name);
-      if (!follows) return draftRelink(kind, previous, desired, live, world);
-    }
-    if (!live) return draftCreate(kind, desired, world);
-    return draftChange(kind, compare(kind, previous, desired, live, world), world, deployed.successor);
-  });
-}
-
-export function planDelete(kind: Kind, deployed: Spec, world: World): Promise<Plan> {
-  return finish("delete", deployed, world, async () => {
-    const live = await locate(kind, deployed, world, () => false);
-    if (!live) return { action: "delete", steps: (await kind.finishDrop?.(deployed, world)) ?? [] };
-    if (isStillDeclared(kind, live, world)) {
-      return { action: "delete", warnings: [`${live.name} is kept, because the program still declares it.`] };
-    }
-    return { action: "delete", steps: await dropSteps(kind, live, world) };
-  });
+/** Plans the members in `order`, after the slices in `before`, which have not run yet. It changes nothing. */
+export async function planStack(
+  context: PlanContext,
+  order: readonly Position[],
+  before: readonly Slice[] = [],
+): Promise<Slice[]> {
+  const planner = new StackPlanner(context);
+  for (const slice of before) await planner.assume(slice);
+  const slices: Slice[] = [];
+  for (let start = 0, end = 1; start < order.length; end++) {
+    if (order[end]?.depth === order[start]?.depth) continue;
+    slices.push(...(await planner.planLevel(order.slice(start, end))));
+    start = end;
+  }
+  return slices;
 }

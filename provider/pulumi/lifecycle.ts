@@ -1,20 +1,24 @@
-// Check, diff, create, read, update and delete, written once for every kind.
+// Check, diff, create, read, update and delete, written once for every kind. Each takes its slice of the plan.
+import { printable } from "../plan/describe";
 import { isDeepStrictEqual } from "node:util";
-import { HEALTH, driftOf, inputsDiffer } from "../model/compare";
+import { kindNamed } from "../kinds";
+import { inputsDiffer } from "../model/compare";
 import { objectId } from "../model/ids";
 import { declare } from "../model/inputs";
-import { fullName, type Kind, named, type Spec } from "../model/kind";
-import { declaredIn, locate } from "../plan/locate";
-import { planCreate, planDelete, planUpdate } from "../plan/planner";
-import { describeProblem, type Problem, Refusal } from "../model/problems";
-import { emptyPlan, type Plan, type Step } from "../model/steps";
-import type { Reporter } from "./reporter";
-import { readChecked, readRequest, type Request, writeInputs } from "./request";
-import type { Run } from "./run";
-import { Masker } from "./secrets";
-import { printable } from "../plan/describe";
+import { fullName, named, type Spec } from "../model/kind";
+import { describeProblem } from "../model/problems";
+import { append } from "../model/program";
+import type { Step } from "../model/steps";
+import { ignoredKeys, type Slice, type Wish } from "../plan/member";
+import { dataLossRefusals, mayLoseData } from "../plan/planner";
 import type { Outcome } from "../snowflake/executor";
-import { readState, type State, withoutUndefined, writeState } from "./state";
+import { Deployment, isRefused, type ReportOptions } from "./deployment";
+import { Refresh } from "./refresh";
+import type { Reporter } from "./reporter";
+import { type ObstacleContext, readRequest, type Request, writeInputs } from "./request";
+import type { Resource } from "./roster";
+import type { Run } from "./run";
+import { keyOf, readState, type State, withoutUndefined, writeState } from "./state";
 
 /** Its message is masked and complete. With `state`, the engine saves what was done before the failure. */
 export class OperationError extends Error {
@@ -26,231 +30,224 @@ export class OperationError extends Error {
   }
 }
 
-/** One resource in one operation. */
-interface Subject {
-  kind: Kind;
-  name: string;
-  /** Tells it from the other resources of the run. */
-  key: string;
-  spec: Spec;
-  masker: Masker;
-  unknown: string[];
-}
-
 export interface Checked {
   inputs: Spec;
   failures: { property: string; reason: string }[];
 }
 
-function sqlOf(steps: readonly Step[] | undefined): string[] | undefined {
-  return steps?.map(({ sql }) => sql);
+const PROBE_HINT =
+  "Nothing was changed. If --exclude leaves this out, set SNOWPLAN_DEFER_REFUSALS=true for the run.";
+
+function failing(inputs: Spec, reasons: readonly string[]): Checked {
+  return { inputs, failures: reasons.map((reason) => ({ property: "", reason: printable(reason) })) };
+}
+
+function isSameState(left: State | undefined, right: State): boolean {
+  return left?.kind === right.kind && isDeepStrictEqual(writeState(left), writeState(right));
+}
+
+/** While such steps run, the account is in a state that no other resource may be planned from. */
+function disturbsPlanning({ action, steps }: Slice): boolean {
+  return action === "rebuild" || steps.some(({ hold, about, effects }) => hold ?? about ?? effects);
 }
 
 export class Lifecycle {
-  /** The engine passes no URN to a dynamic provider, so `check` notes the one that the SDK sent. */
-  private readonly checked = new Map<string, { urn: string; shown?: Step[] }>();
+  readonly deployment: Deployment;
+  readonly refresh: Refresh;
+  /** By `keyOf` their checked inputs. */
+  private readonly checked = new Map<string, Resource[]>();
+  private bySavedKey?: Map<string, Resource[]>;
 
   constructor(
     private readonly run: Run,
     private readonly reporter: Reporter,
-  ) {}
+    reportOptions?: ReportOptions,
+  ) {
+    this.deployment = new Deployment(run, reporter, reportOptions);
+    this.refresh = new Refresh(run, reporter, this.deployment.refreshed);
+    this.deployment.runOwnerless = (slice) => this.apply(slice, () => undefined);
+  }
 
   async check(olds: Spec, news: Spec): Promise<Checked> {
+    if (news.__obstacle) return this.failFor(news.__obstacle as ObstacleContext);
     const request = readRequest(news);
-    const { kind, context, secrets, unknown } = request;
-    let { problems } = request;
-    const declared = context?.program ? this.run.learnProgram(context.program) : [];
-    this.reporter.program?.({ declared });
-    if (problems.length === 0) {
-      request.spec = await this.run.asStored(kind, request.spec);
-      request.name &&= fullName(kind, request.spec);
-      const subject = this.subjectOf(request);
-      if (context) this.checked.set(subject.key, { urn: context.urn });
-      if (request.name && (kind.sharedBy || !this.run.program.get(objectId(kind.namespace, request.name))))
-        this.run.program.add(declare(kind, request.spec));
-      // The engine calls nothing but `check` for a resource that is not there yet.
-      if (olds.__kind === undefined) problems = await this.previewCreate(subject, request);
-    }
-    const failures = problems.map((problem) => ({
-      property: "",
-      reason: printable(describeProblem(problem)),
-    }));
-    return { inputs: withoutUndefined(writeInputs(kind, request.spec, secrets, unknown)), failures };
+    const { kind, context, secrets, unknown, problems } = request;
+    if (problems.length > 0) return failing({}, problems.map(describeProblem));
+    const resource = this.deployment.roster.get(context?.urn ?? "");
+    if (!resource?.declared)
+      throw new Error(
+        "It is not in this run's plan. Give all resources of pulumi-snowplan the same provider.",
+      );
+    request.spec = withoutUndefined(await this.run.asStored(kind, request.spec));
+    const inputs = writeInputs(kind, request.spec, secrets, unknown);
+    if (!resource.isChecked) append(this.checked, keyOf(kind, inputs), resource);
+    resource.isChecked = true;
+    this.takeInputs(resource, request);
+    if (olds.__kind !== undefined) return failing(inputs, []);
+    // The engine calls nothing but `check` in the preview of a resource that it takes for new.
+    if (resource.saved) this.takeState(resource, undefined);
+    return failing(inputs, await this.refusalsOf(await this.deployment.sliceOf(resource)));
   }
 
   async diff(olds: Spec, news: Spec): Promise<boolean> {
-    const [state, request] = [this.stateOf(olds), readChecked(news)];
-    const subject = this.subjectOf(request, state);
-    const { kind, spec, unknown } = request;
-    if (state.kind !== kind) {
-      const message = `It was deployed as a ${state.kind.name}, and an alias cannot make it a ${kind.name}. Remove the alias.`;
-      throw new Refusal({ code: "name-taken", message });
-    }
-    const isStale =
-      unknown.length > 0 ||
-      Boolean(state.unfinished || state.drift?.length) ||
-      state.account !== this.run.account ||
-      !isDeepStrictEqual(state.secrets ?? [], request.secrets) ||
-      inputsDiffer(kind, state.spec, spec);
+    const state = readState(olds);
+    const resource = this.checkedAs(news, state);
     // A refresh also calls `diff`, without `check`, only to label what it found.
-    const isRefresh = !this.checked.has(subject.key);
-    if (isRefresh || !(isStale || this.run.switches.READ_LIVE)) return isStale;
-
-    const desired = { ...Object.fromEntries(unknown.map((key) => [key, state.spec[key]])), ...spec };
-    const plan = await this.masking(subject, () => planUpdate(kind, state, desired, this.run.world(false)));
-    if (!kind.linkedBy && plan.refusals.length === 0) {
-      this.run.renames.record(
-        "planned",
-        kind.namespace,
-        this.run.renames.followParent(fullName(kind, state.spec), "earlier"),
-        fullName(kind, desired),
-      );
-    }
-    if (!isStale && plan.steps.length + plan.refusals.length === 0) return false;
-    this.refuse(await this.preview(subject, plan));
-    return true;
+    if (!resource)
+      return Boolean(state.drift?.length) || inputsDiffer(state.kind, state.spec, readRequest(news).spec);
+    if (!isSameState(resource.saved, state)) this.takeState(resource, state);
+    const slice = await this.deployment.sliceOf(resource);
+    const refusals = await this.refusalsOf(slice);
+    if (refusals.length > 0) throw new OperationError(refusals.join("\n"));
+    return slice.changesState;
   }
 
   async create(news: Spec): Promise<{ id: string; outs: Spec }> {
-    const request = readChecked(news);
-    const { kind, spec, secrets } = request;
-    const subject = this.subjectOf(request);
-    const plan = await this.masking(subject, () => planCreate(kind, spec, this.run.world(true)));
-    const state = { kind, spec, secrets, account: this.run.account };
-    await this.apply(subject, plan, ({ achieved }) => (achieved.has("definition") ? state : undefined));
-    return { id: subject.name, outs: writeState(state) };
+    const outs = await this.change(this.checkedAs(news) as Resource);
+    return { id: String(outs.fullyQualifiedName), outs };
   }
 
-  async update(olds: Spec, news: Spec): Promise<Spec> {
-    const [before, request] = [this.stateOf(olds), readChecked(news)];
-    const { kind, spec, secrets } = request;
-    const subject = this.subjectOf(request, before);
-    const oldName = fullName(kind, before.spec);
-    const formerName = kind.linkedBy || oldName === subject.name ? before.formerName : oldName;
-    const after: State = { kind, spec, secrets, account: this.run.account, formerName };
-    const change = async (): Promise<void> => {
-      const plan = await this.masking(subject, () => planUpdate(kind, before, spec, this.run.world(true)));
-      await this.apply(subject, plan, ({ achieved }) => {
-        if (achieved.has("definition")) return after;
-        // The engine encrypts by the new inputs, so what is no longer secret there must not be saved again.
-        const kept = Object.entries(before.spec).filter(
-          ([key]) => !before.secrets?.includes(key) || secrets.includes(key),
-        );
-        const partial = { ...before, spec: Object.fromEntries(kept) };
-        if (achieved.has("name"))
-          return { ...partial, spec: named(kind, partial.spec, subject.name), formerName };
-        return achieved.has("successor") ? { ...partial, successor: subject.name } : undefined;
-      });
-    };
-    const runsAlone = this.checked.get(subject.key)?.shown?.some((step) => step.runsAlone);
-    const { turns } = this.run;
-    await (runsAlone ? turns.alone(change) : turns.together(kind.exclusiveKey?.(before.spec, spec), change));
-    return writeState(after);
-  }
-
-  /** Undefined if the object is gone. */
-  async read(olds: Spec): Promise<{ props: Spec; inputs: Spec } | undefined> {
-    const state = this.stateOf(olds);
-    const { kind, spec, secrets = [] } = state;
-    const live = await this.masking(this.subjectOf(undefined, state), () =>
-      locate(kind, spec, this.run.world(false), declaredIn(spec)),
-    );
-    if (!live) return undefined;
-    for (const warning of live.warnings ?? []) await this.reporter.warn(warning);
-    const found = driftOf(kind, spec, live);
-    const drift = found.map(({ property, from }) => ({
-      property,
-      live: secrets.includes(property) ? undefined : from,
-    }));
-    const liveInputs = found
-      .filter(({ property }) => property !== HEALTH)
-      .map(({ property, from }) => [property, from]);
-    const inputs = writeInputs(kind, { ...spec, ...Object.fromEntries(liveInputs) }, secrets);
-    return { props: writeState({ ...state, drift }), inputs: withoutUndefined(inputs) };
+  update(olds: Spec, news: Spec): Promise<Spec> {
+    return this.change(this.checkedAs(news, readState(olds)) as Resource);
   }
 
   async delete(olds: Spec): Promise<void> {
-    const state = this.stateOf(olds);
-    const subject = this.subjectOf(undefined, state);
-    const plan = await this.masking(subject, () => planDelete(state.kind, state.spec, this.run.world(true)));
-    await this.apply(subject, plan, () => undefined);
-  }
-
-  private stateOf(olds: Spec): State {
+    const { deployment } = this;
     const state = readState(olds);
-    this.run.learnState(state);
-    return state;
+    const candidates = this.savedAs(state).filter(({ isDone }) => !isDone);
+    const removed = candidates.find(({ declared }) => !declared);
+    if (removed && !deployment.isFinished)
+      throw new OperationError("The program did not run to its end, so nothing is deleted.");
+    // What is declared and was never checked is deleted only by `pulumi destroy --run-program`.
+    const isTeardown = candidates.some(({ isChecked }) => !isChecked);
+    const slice = removed
+      ? await deployment.sliceOf(removed)
+      : await deployment.planDelete(await this.refresh.locate(state), !isTeardown);
+    if (!removed) await deployment.show([slice], "");
+    await this.apply(slice, () => undefined);
+    if (slice.live) deployment.dropped.add(objectId(state.kind.namespace, slice.live.name));
   }
 
-  private subjectOf(request: Request | undefined, state?: State): Subject {
-    const { kind, spec } = (request ?? state) as State;
-    const secrets = [...(request?.secrets ?? []), ...(state?.secrets ?? [])];
-    const masker = new Masker(
-      secrets,
-      [spec, state?.spec ?? {}],
-      (id) => this.run.program.get(id)?.hasSecrets === true,
-    );
-    const name = fullName(kind, spec);
-    const key = JSON.stringify([kind.name, name, kind.sharedBy && spec[kind.sharedBy]]);
-    return { kind, name, key, spec, masker, unknown: request?.unknown ?? [] };
+  private async failFor({ urn }: ObstacleContext): Promise<Checked> {
+    if (this.deployment.isPreview) await this.deployment.show();
+    const refusals = this.deployment.triedRefusals(urn);
+    return failing({}, [[...refusals, ...(urn ? [] : [PROBE_HINT])].join("\n")]);
   }
 
-  private async masking<T>({ masker }: Subject, work: () => Promise<T>): Promise<T> {
-    try {
-      return await work();
-    } catch (error) {
-      throw new OperationError(masker.error(error));
+  /** Two Grants can have the same inputs, and so can two resources whose names a preview does not know. */
+  private checkedAs(news: Spec, state?: State): Resource | undefined {
+    const candidates =
+      this.checked.get(keyOf(kindNamed(news.__kind), news))?.filter(({ isDone }) => !isDone) ?? [];
+    const isIt = ({ saved }: Resource): boolean => (state ? isSameState(saved, state) : saved === undefined);
+    return candidates.length > 1 ? (candidates.findLast(isIt) ?? candidates.at(-1)) : candidates[0];
+  }
+
+  private savedAs({ kind, spec }: State): Resource[] {
+    if (!this.bySavedKey) {
+      this.bySavedKey = new Map();
+      for (const it of this.deployment.roster.all)
+        if (it.saved) append(this.bySavedKey, keyOf(it.kind, it.saved.spec), it);
     }
+    return this.bySavedKey.get(keyOf(kind, spec)) ?? [];
   }
 
-  private async previewCreate(subject: Subject, { kind, spec, name, unknown }: Request): Promise<Problem[]> {
-    const isPlannable = name !== undefined && !unknown.some((key) => kind.properties[key]?.required);
-    const plan = isPlannable
-      ? await this.masking(subject, () => planCreate(kind, spec, this.run.world(false)))
-      : emptyPlan("create");
-    return this.preview(subject, plan);
-  }
-
-  /** Returns the refusals that stop the run. `snowplan plan` wants to see them all instead. */
-  private async preview(subject: Subject, plan: Plan): Promise<Problem[]> {
-    this.run.foresee(plan);
-    const { refusals } = await this.show(subject, plan);
-    return this.run.switches.PLAN_FILE ? [] : refusals;
-  }
-
-  private async show({ kind, name, key, spec, masker, unknown }: Subject, plan: Plan): Promise<Plan> {
-    const masked = masker.plan(plan, objectId(kind.namespace, name));
-    const checked = plan.action === "delete" ? undefined : this.checked.get(key);
-    const isNew = !isDeepStrictEqual(sqlOf(checked?.shown), sqlOf(plan.steps));
-    if (checked) checked.shown = plan.steps;
-    const about = { urn: checked?.urn, kind: kind.name, name, unknown };
-    if (isNew)
-      await this.reporter.plan({ ...masked, ...about, digests: this.run.review.digests(spec, plan) });
-    return masked;
-  }
-
-  private refuse(refusals: readonly Problem[]): void {
-    if (refusals.length > 0) throw new OperationError(refusals.map(describeProblem).join("\n"));
-  }
-
-  private async apply(
-    subject: Subject,
-    plan: Plan,
-    stateAfter: (outcome: Outcome) => State | undefined,
-  ): Promise<void> {
-    const { kind, name, key, masker } = subject;
-    const masked = await this.show(subject, plan);
-    this.refuse([...masked.refusals, ...this.run.review.refusals(plan, masked)]);
-    const outcome = await this.masking(subject, () => this.run.execute(kind, name, plan.steps));
-    const urn = this.checked.get(key)?.urn;
-    for (const warning of outcome.warnings) await this.reporter.warn(masker.text(warning), urn);
-    if (outcome.failures.length === 0) return;
-    const messages = outcome.failures.map(({ error, step }) =>
-      masker.error(error, step, objectId(kind.namespace, name)),
+  /** A transform, or `ignoreChanges` on a part of a property, gives the engine other inputs than the gate saw. */
+  private takeInputs(resource: Resource, { kind, spec, unknown, secrets, name }: Request): void {
+    const { declared } = resource;
+    if (!declared) return;
+    const ignored = resource.previous ? ignoredKeys(resource) : [];
+    const isSame = Object.keys(kind.properties).every(
+      (key) => ignored.includes(key) || isDeepStrictEqual(spec[key], declared.spec[key]),
     );
+    resource.declared = isSame
+      ? { ...declared, spec }
+      : { ...declared, spec, unknown, secrets, entry: name ? declare(kind, spec) : undefined };
+    if (!isSame) this.deployment.revise(resource);
+  }
+
+  /** The engine has another state for it: a refresh in another process, an alias from a transform, or --replace. */
+  private takeState(resource: Resource, state: State | undefined): void {
+    const { roster } = this.deployment;
+    const former = state && this.savedAs(state).find(({ declared }) => !declared);
+    if (former && !resource.saved) roster.forget(former);
+    roster.setSaved(resource, state);
+    this.deployment.revise(resource);
+  }
+
+  /** `snowplan plan` wants to see all refusals, so none stops it. */
+  private async refusalsOf(slice: Slice): Promise<string[]> {
+    const { deployment } = this;
+    if (!isRefused(slice) || deployment.reportOptions) return [];
+    if (deployment.isPreview) await deployment.show();
+    return deployment.refusalsOf(slice);
+  }
+
+  private async change(resource: Resource): Promise<Spec> {
+    const slice = await this.deployment.sliceOf(resource);
+    const { kind, saved: before } = resource;
+    const { spec, secrets } = resource.declared as Wish;
+    const name = fullName(kind, spec);
+    const oldName = before && fullName(kind, before.spec);
+    const formerName = kind.linkedBy || oldName === name ? before?.formerName : oldName;
+    const run = this.deployment.roster.runId;
+    const after: State = { kind, spec, secrets, account: this.run.account, formerName, run };
+    await this.apply(slice, ({ achieved }) => {
+      if (achieved.has("definition")) return after;
+      if (!before) return undefined;
+      // The engine encrypts by the new inputs, so what is no longer secret there must not be saved again.
+      const kept = Object.entries(before.spec).filter(
+        ([key]) => !before.secrets?.includes(key) || secrets.includes(key),
+      );
+      const partial = { ...before, spec: Object.fromEntries(kept), run };
+      if (achieved.has("name")) return { ...partial, spec: named(kind, partial.spec, name), formerName };
+      return achieved.has("successor") ? { ...partial, successor: name } : undefined;
+    });
+    resource.previous = resource.located = spec;
+    // What it restored for an interrupted run was missing when the others were planned.
+    if (slice.live?.fault && slice.steps.length > 0) this.deployment.revise(resource);
+    return writeState(after);
+  }
+
+  /** Stops a step that would now lose what the plan did not allow for. */
+  private async lookAgain({ member, action }: Slice, step: Step): Promise<void> {
+    const { deployment } = this;
+    const isAllowed = mayLoseData(member, deployment.context(undefined, []));
+    if (isAllowed && deployment.review.acceptsLoss(member)) return;
+    const hazards = (await step.lastLook?.(this.run.world())) ?? [];
+    const refusals = isAllowed
+      ? deployment.review.lossRefusals(member, hazards)
+      : dataLossRefusals({ action, hazards });
+    if (refusals.length > 0) throw new Error(refusals.map(describeProblem).join("\n"));
+  }
+
+  private async apply(slice: Slice, stateAfter: (outcome: Outcome) => State | undefined): Promise<void> {
+    const { deployment } = this;
+    const { member, name, steps } = slice;
+    if (isRefused(slice)) throw new OperationError(deployment.refusalsOf(slice).join("\n"));
+    if (steps.length > 0) await deployment.showBefore(slice);
+    const masker = deployment.maskerOf(slice);
+    const execute = async (): Promise<Outcome> => {
+      const outcome = await this.run.execute(objectId(member.kind.namespace, name), steps, (step) =>
+        this.lookAgain(slice, step),
+      );
+      if (outcome.failures.length > 0) return outcome;
+      for (const effect of steps.flatMap(({ effects = [] }) => effects))
+        if ("rename" in effect) deployment.roster.noteRename(effect.rename);
+      (member as Resource).isDone = true;
+      return outcome;
+    };
+    const outcome = await (disturbsPlanning(slice) ? deployment.turns.together(execute) : execute()).catch(
+      (error: unknown) => {
+        throw new OperationError(masker.error(error));
+      },
+    );
+    for (const warning of outcome.warnings) await this.reporter.note("warning", masker.text(warning));
+    if (outcome.failures.length === 0) return;
     const state = stateAfter(outcome);
     throw new OperationError(
-      messages.join("\nThen, while restoring service: "),
+      outcome.failures
+        .map(({ error, step }) => masker.error(error, step))
+        .join("\nThen, while restoring service: "),
       state && writeState({ ...state, unfinished: true }),
     );
   }

@@ -1,54 +1,50 @@
-import { appendFileSync } from "node:fs";
-import type { Log } from "./engine-log";
-import { describePlan, printable } from "../plan/describe";
-import type { Declared } from "../model/program";
+// How a plan reaches the output of `pulumi preview` and `pulumi up`.
 import type { Plan } from "../model/steps";
-import type { Digests } from "./review";
+import { describePlan, printable } from "../plan/describe";
 
-/** One line of the file that `SNOWPLAN_PLAN_FILE` names. Secrets are masked. */
+export type Log = (severity: "info" | "warning", message: string) => Promise<void>;
+
+/** One resource's part of the plan, with secrets masked. */
 export interface PlanRecord extends Plan {
-  urn: string | undefined;
+  urn: string;
   kind: string;
   name: string;
   /** Inputs whose values a preview does not know, and which the steps therefore lack. */
   unknown: string[];
-  digests?: Digests;
-}
-
-/** The other kind of line: a part of the program, without its secrets. */
-export interface ProgramRecord {
-  declared: Declared[];
+  /** The URNs of the resources whose steps come first. */
+  after: string[];
+  /** For a delete that may not happen, such as "unless declared later". Its refusals count only if it does. */
+  condition?: string;
 }
 
 export interface Reporter {
-  plan(record: PlanRecord): Promise<void>;
-  program?(record: ProgramRecord): void;
-  warn(message: string, urn?: string): Promise<void>;
+  /** In an order in which they can run. */
+  script(records: readonly PlanRecord[], heading: string): Promise<void>;
+  note: Log;
 }
 
-function planText(record: PlanRecord): string {
-  const { unknown, steps, refusals } = record;
+function recordText(record: PlanRecord): string {
+  const { action, kind, name, condition, unknown, steps, refusals } = record;
+  const heading = `-- ${action === "none" ? "update" : action} ${kind} ${name}`;
   const hasNothingToShow = steps.length === 0 && unknown.length + refusals.length > 0;
   const lines = [
+    condition ? `${heading} (deleted ${condition})` : heading,
     hasNothingToShow ? "" : describePlan(record),
     unknown.length > 0 ? `-- not known yet, so not in this plan: ${unknown.join(", ")}` : "",
+    ...refusals.map(
+      ({ code, message }) => `-- ${condition ? "would be refused" : "refused"}: ${message} [${code}]`,
+    ),
   ];
   return lines.filter(Boolean).join("\n");
 }
 
-/** Prints each plan under its resource or, for `snowplan`, appends it to a file. */
-export function engineReporter(log: Log, planFile: string | undefined): Reporter {
-  const warn: Reporter["warn"] = (message, urn) => log("warning", printable(message), urn);
+export function engineReporter(log: Log): Reporter {
   return {
-    warn,
-    program(record) {
-      if (planFile && record.declared.length > 0) appendFileSync(planFile, `${JSON.stringify(record)}\n`);
-    },
-    async plan(record) {
-      if (planFile) return appendFileSync(planFile, `${JSON.stringify(record)}\n`);
-      const text = planText(record);
-      if (text) await log("info", text, record.urn);
-      for (const warning of record.warnings) await warn(warning, record.urn);
-    },
+    note: (severity, message) => log(severity, printable(message)),
+    script: (records, heading) =>
+      log(
+        "info",
+        printable([...(heading ? [`-- ${heading}`] : []), ...records.map(recordText)].join("\n\n")),
+      ),
   };
 }

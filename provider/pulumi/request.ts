@@ -1,16 +1,18 @@
 // A resource's inputs, as they travel between the SDK, the engine and the provider.
 import { kindNamed } from "../kinds";
-import type { ManifestPosition } from "./manifest";
 import { hasIdentity, type Inputs, parseInputs, UNKNOWN } from "../model/inputs";
 import { fullName, type Kind, type Spec } from "../model/kind";
-import { Refusal } from "../model/problems";
 
 /** Sent by the SDK as `__context`, for `check` alone: it is never saved. */
 export interface Context {
   kind: string;
   urn: string;
   secrets: string[];
-  program?: ManifestPosition;
+}
+
+/** Sent as `__obstacle` by a registration that is only there to fail. Without a URN it stands for several resources. */
+export interface ObstacleContext {
+  urn?: string;
 }
 
 export interface Request extends Inputs {
@@ -34,13 +36,6 @@ export function readRequest(news: Spec): Request {
     context,
     name: hasIdentity(kind, inputs) ? fullName(kind, inputs.spec) : undefined,
   };
-}
-
-/** For the calls after `check`. Going on without a property that no longer parses would drop it silently. */
-export function readChecked(news: Spec): Request {
-  const request = readRequest(news);
-  if (request.problems[0]) throw new Refusal(request.problems[0]);
-  return request;
 }
 
 /** In normal form, so that the engine's own diff of properties shows only what differs in meaning. */

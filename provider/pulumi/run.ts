@@ -1,17 +1,15 @@
-// What all resources of one Pulumi run share: the connection, the listings and what earlier plans revealed.
-import { kindNamed } from "../kinds";
+// What all resources of one run share: the settings, the connection, the listings and the executor.
+import { KINDS } from "../kinds";
+import { ACCOUNT, type ObjectId } from "../model/ids";
+import { type Kind, mapNames, type Spec } from "../model/kind";
 import { WAREHOUSES } from "../model/listings";
-import { isYes } from "../model/values";
-import { type ManifestPosition, readManifest } from "./manifest";
-import { objectId } from "../model/ids";
-import { fullName, type Kind, mapNames, type Spec } from "../model/kind";
 import { Refusal } from "../model/problems";
-import { type Declared, Program } from "../model/program";
-import { Renames } from "../model/renames";
-import type { Plan, Step } from "../model/steps";
-import type { Row, World } from "../model/world";
-import { Review } from "./review";
+import { Program } from "../model/program";
 import { readSettings, readSwitches, type Settings, type Switches } from "../model/settings";
+import type { Step } from "../model/steps";
+import { isYes } from "../model/values";
+import type { Row, World } from "../model/world";
+import type { PlanContext } from "../plan/planner";
 import { Connection } from "../snowflake/connection";
 import {
   type ConfigReader,
@@ -19,12 +17,11 @@ import {
   connectionWarehouse,
   resolveConnection,
 } from "../snowflake/credentials";
-import { Executor, type Outcome } from "../snowflake/executor";
+import { Executor, type Guard, type Outcome } from "../snowflake/executor";
 import { SharedListings } from "../snowflake/listings";
 import type { Need } from "../snowflake/read-ahead";
 import { canonicalName, joinName, parentName, splitName } from "../sql/identifiers";
 import type { State } from "./state";
-import { Turns } from "./turns";
 
 export function declaredWarehouse(config: ConfigReader, env: NodeJS.ProcessEnv): string | undefined {
   const warehouse = connectionWarehouse(config, env);
@@ -38,14 +35,8 @@ function accountKey(identifier: string): string {
 export class Run {
   readonly settings: Settings;
   readonly switches: Switches;
-  readonly review: Review;
-  readonly program = new Program();
-  readonly renames = new Renames();
-  readonly turns = new Turns();
   readonly listings = new SharedListings((sql, session) => this.query(sql, session));
-  private readonly foreseen: World["foreseen"] = new Map();
   private readonly executor: Executor;
-  private manifestBytes = 0;
   private credentials?: ConnectionSettings;
   private connection?: Connection;
   private insteadOfDefault?: string;
@@ -57,7 +48,6 @@ export class Run {
   ) {
     this.settings = readSettings(config);
     this.switches = readSwitches(env);
-    this.review = new Review(this.switches);
     this.executor = new Executor(
       (sql, session) => this.query(sql, session),
       this.listings,
@@ -73,57 +63,57 @@ export class Run {
     return (this.credentials ??= resolveConnection(this.config, this.env));
   }
 
-  world(applying: boolean): World {
+  /** The account as it is now, for work that involves no plan. */
+  world(): World {
     return {
       account: this.listings,
-      program: this.program,
-      renames: this.renames,
-      applying,
-      foreseen: this.foreseen,
+      program: new Program(),
+      declarationOf: () => undefined,
+      isRemoved: () => false,
+      renamed: (_namespace, name) => name,
       connectionWarehouse: () => declaredWarehouse(this.config, this.env),
       now: this.now,
-      adoptAll: this.switches.ADOPT,
-      allowAllDataLoss: this.switches.ALLOW_DATA_LOSS,
     };
   }
 
-  /** Returns what is new. */
-  learnProgram(position: ManifestPosition): Declared[] {
-    if (position.bytes <= this.manifestBytes) return [];
-    const entries = readManifest(position, this.manifestBytes);
-    for (const entry of entries) this.program.add(entry);
-    this.manifestBytes = position.bytes;
-    this.readAhead(entries, this.switches.READ_LIVE);
-    return entries;
+  planContext(context: Pick<PlanContext, "members" | "program"> & Partial<PlanContext>): PlanContext {
+    const { renamed, connectionWarehouse: warehouse, now } = this.world();
+    const { READ_LIVE, ADOPT, ALLOW_DATA_LOSS } = this.switches;
+    return {
+      snapshot: this.listings,
+      kinds: KINDS,
+      renamed,
+      connectionWarehouse: warehouse,
+      now,
+      readsAll: READ_LIVE,
+      adoptsAll: ADOPT,
+      allowsDataLoss: () => ALLOW_DATA_LOSS,
+      ...context,
+    };
   }
 
   /** `readsAll`: every one of them will be read, so their listings are fetched at once. */
-  readAhead(objects: readonly Pick<Declared, "kind" | "name">[], readsAll: boolean): void {
-    const needs = objects.flatMap(({ kind, name }) => {
-      const { listings, linkedBy } = kindNamed(kind);
-      return listings.map((listing): Need => [listing, linkedBy ? "" : parentName(name)]);
+  readAhead(objects: readonly { kind: Kind; name: string }[], readsAll: boolean): void {
+    const needs = objects.flatMap(({ kind: { listings, linkedBy }, name }) => {
+      const scope = linkedBy ? "" : parentName(name);
+      return listings.map((listing): Need => [listing, scope]);
     });
     this.listings.readAhead.expect(needs, readsAll);
   }
 
   /** Call with every saved state, before using it. */
-  learnState({ kind, spec, account, formerName }: State): void {
-    if (account !== this.account && account !== accountKey(this.settings.formerAccount ?? "")) {
-      const message =
-        `This stack was deployed to the account ${account}, and the credentials are for ${this.account}. ` +
-        `Use the right ones or, if it is the same account, set snowplan:formerAccount to ${account}.`;
-      throw new Refusal({ code: "wrong-account", message });
-    }
-    // Another resource may have taken the old name since.
-    if (formerName && !this.program.get(objectId(kind.namespace, formerName))) {
-      this.renames.record("earlier", kind.namespace, formerName, fullName(kind, spec));
-    }
+  refuseOtherAccount({ account }: State): void {
+    if (account === this.account || account === accountKey(this.settings.formerAccount ?? "")) return;
+    const message =
+      `This stack was deployed to the account ${account}, and the credentials are for ${this.account}. ` +
+      `Use the right ones or, if it is the same account, set snowplan:formerAccount to ${account}.`;
+    throw new Refusal({ code: "wrong-account", message });
   }
 
-  foresee({ steps }: Plan): void {
-    for (const { about, foresees } of steps) {
-      if (about && foresees) this.foreseen.set(about, { ...this.foreseen.get(about), ...foresees });
-    }
+  /** Snowflake's own clock, since that is what dates its objects. It needs no warehouse. */
+  async whoAndWhen(): Promise<{ role: string; time: number }> {
+    const [row = {}] = await this.query("SELECT CURRENT_ROLE() AS ROLE_NAME, CURRENT_TIMESTAMP() AS NOW");
+    return { role: String(row.ROLE_NAME), time: Date.parse(String(row.NOW)) };
   }
 
   /** On an account that ignores the case of quoted names, `"Orders"` is stored as ORDERS. */
@@ -136,15 +126,15 @@ export class Run {
     });
     if (!hasLowerCase) return spec;
     const [parameter] = await this.listings.ask(
-      "SHOW PARAMETERS LIKE 'QUOTED_IDENTIFIERS_IGNORE_CASE'",
-      objectId("account", ""),
+      ACCOUNT,
+      () => "SHOW PARAMETERS LIKE 'QUOTED_IDENTIFIERS_IGNORE_CASE'",
     );
     return isYes(parameter?.value) ? folded : spec;
   }
 
-  async execute(kind: Kind, name: string, steps: readonly Step[]): Promise<Outcome> {
+  async execute(own: ObjectId, steps: readonly Step[], guard?: Guard): Promise<Outcome> {
     if (steps.length > 0) await this.avoidInteractiveDefault();
-    return this.executor.run(steps, objectId(kind.namespace, name));
+    return this.executor.run(steps, own, guard);
   }
 
   async close(): Promise<void> {

@@ -9,6 +9,9 @@ export const STATE_FORMAT = 1;
 /** With the name of its kind, the Pulumi type of a resource. */
 export const TYPE_PREFIX = "pulumi-nodejs:dynamic/snowplan:";
 
+/** The kind of the record that each run keeps in the state. It stands for no object. */
+export const JOURNAL = "Journal";
+
 /** Saved with every resource and run by every later release: it must never change. */
 export const PROVIDER_STUB =
   'exports.handler = () => require("module").createRequire(process.cwd() + "/")("pulumi-snowplan/provider").handler();';
@@ -24,6 +27,8 @@ const recordSchema = z.object({
   /** An object that an unfinished rename made. */
   successor: z.string().optional(),
   unfinished: z.boolean().optional(),
+  /** The run that saved it, which tells that the intent in the journal was carried out. */
+  run: z.string().optional(),
 });
 
 export type State = Omit<z.infer<typeof recordSchema>, "format" | "kind"> & { kind: Kind; spec: Spec };
@@ -54,4 +59,9 @@ export function writeState({ kind, spec, secrets, drift, ...record }: State): Sp
   const lists = { secrets: secrets?.length ? secrets : undefined, drift: drift?.length ? drift : undefined };
   const snowplan = { format: STATE_FORMAT, kind: kind.name, ...record, ...lists };
   return withoutUndefined({ ...spec, fullyQualifiedName: fullName(kind, spec), snowplan });
+}
+
+/** Tells the resources of a stack apart, since the engine gives a dynamic provider no URN. It takes inputs or outputs. */
+export function keyOf(kind: Kind, spec: Spec): string {
+  return JSON.stringify([kind.name, fullName(kind, spec), kind.sharedBy && spec[kind.sharedBy]]);
 }

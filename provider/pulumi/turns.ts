@@ -1,8 +1,5 @@
-import pLimit from "p-limit";
-
-/** Orders the updates that the engine runs in parallel, where they would get in each other's way. */
+/** Keeps planning apart from steps that are under way, which leave the account in a passing state. */
 export class Turns {
-  private readonly queues = new Map<string, pLimit.Limit>();
   private readonly running = new Set<Promise<unknown>>();
   private lastAlone: Promise<unknown> = Promise.resolve();
 
@@ -13,16 +10,9 @@ export class Turns {
     return turn;
   }
 
-  /** Beside any others, except those with the same key. */
-  together<T>(key: string | undefined, work: () => Promise<T>): Promise<T> {
-    const turn = this.lastAlone.then(() => (key === undefined ? work() : this.queue(key)(work)));
+  together<T>(work: () => Promise<T>): Promise<T> {
+    const turn = this.lastAlone.then(work);
     this.running.add(turn);
     return turn.finally(() => this.running.delete(turn));
-  }
-
-  private queue(key: string): pLimit.Limit {
-    const queue = this.queues.get(key) ?? pLimit(1);
-    this.queues.set(key, queue);
-    return queue;
   }
 }

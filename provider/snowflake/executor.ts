@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ObjectId } from "../model/ids";
 import type { Condition, Step } from "../model/steps";
 import { SnowflakeError } from "./errors";
+import { Suspensions } from "./suspensions";
 import type { SharedListings } from "./listings";
 import type { Query } from "./show";
 
@@ -19,11 +20,19 @@ export interface Outcome {
   failures: { step: Step; error: unknown }[];
 }
 
-interface Hold {
-  holders: number;
-  opened: Promise<void>;
-  closers: Map<string, Step>;
-  closed?: Promise<void>;
+/** Runs just before a step that has a `lastLook`, and throws to stop it. */
+export type Guard = (step: Step) => Promise<void>;
+
+interface Progress extends Outcome {
+  steps: Step[];
+  guard?: Guard;
+  /** The suspensions that it has joined and not left. */
+  held: Set<ObjectId>;
+  undo: Step[];
+}
+
+function edgeOf(steps: readonly Step[], key: ObjectId, edge: "open" | "close"): Step[] {
+  return steps.filter(({ hold }) => hold?.key === key && hold.edge === edge);
 }
 
 class StepError extends Error {
@@ -44,7 +53,7 @@ function doesNotCompile(error: unknown): boolean {
 }
 
 export class Executor {
-  private readonly holds = new Map<ObjectId, Hold>();
+  private readonly suspensions = new Suspensions();
 
   constructor(
     private readonly query: Query,
@@ -52,52 +61,64 @@ export class Executor {
     private readonly deadlineSeconds: number,
   ) {}
 
-  async run(planned: readonly Step[], own: ObjectId): Promise<Outcome> {
+  async run(planned: readonly Step[], own: ObjectId, guard?: Guard): Promise<Outcome> {
     const steps = planned.map((step) => ({ ...step, touches: [step.about ?? own, ...(step.touches ?? [])] }));
-    const outcome: Outcome = { achieved: new Set(), warnings: [], failures: [] };
-    const held = new Set<ObjectId>();
-    const undo: Step[] = [];
-    const noting = (work: Promise<void>): Promise<unknown> =>
+    const progress: Progress = {
+      steps,
+      guard,
+      held: new Set(),
+      undo: [],
+      achieved: new Set(),
+      warnings: [],
+      failures: [],
+    };
+    const { achieved, warnings, failures, held, undo } = progress;
+    const noting = (work: Promise<unknown>): Promise<unknown> =>
       work.catch((error: unknown) => {
         if (!(error instanceof StepError)) throw error;
-        outcome.failures.push({ step: error.step, error: error.error });
+        failures.push({ step: error.step, error: error.error });
       });
-    await noting(this.runInOrder(steps, held, undo, outcome));
-    if (outcome.failures.length > 0 && !outcome.achieved.has("definition")) {
+    await noting(this.runInOrder(progress));
+    if (failures.length > 0 && !achieved.has("definition")) {
       for (const step of undo.reverse()) await noting(this.insist(step));
     }
-    for (const key of [...held].reverse()) await noting(this.release(key));
-    return outcome;
+    const closingOrder = steps.flatMap(({ hold }) => (hold?.edge === "close" ? hold.key : []));
+    for (const key of new Set([...closingOrder, ...held])) await noting(this.close(key, progress));
+    return { achieved, warnings, failures };
   }
 
-  private async runInOrder(
-    steps: readonly Step[],
-    held: Set<ObjectId>,
-    undo: Step[],
-    outcome: Outcome,
-  ): Promise<void> {
-    const edge = (key: ObjectId, side: "open" | "close"): Step[] =>
-      steps.filter(({ hold }) => hold?.key === key && hold.edge === side);
-    const entered = new Set<ObjectId>();
-    const enter = async (key: ObjectId): Promise<void> => {
-      if (entered.has(key)) return;
-      entered.add(key);
-      await this.acquire(key, edge(key, "open"), edge(key, "close"), () => held.add(key));
+  private async runInOrder(progress: Progress): Promise<void> {
+    const { steps, held, undo, guard } = progress;
+    const join = async (key: ObjectId): Promise<void> => {
+      if (!held.has(key)) await this.suspensions.join(key);
+      held.add(key);
     };
-    // What an interrupted run left open is owed whatever happens now.
-    for (const { hold } of steps) if (hold && edge(hold.key, "open").length === 0) await enter(hold.key);
+    // An earlier run suspended this and never resumed it, so resume it even if this run fails.
+    for (const { hold } of steps)
+      if (hold && edgeOf(steps, hold.key, "open").length === 0) await join(hold.key);
     const abandoned = new Set<ObjectId>();
     for (const step of steps) {
-      if (step.hold?.edge === "open") await enter(step.hold.key);
-      else if (step.hold) await (held.delete(step.hold.key) && this.release(step.hold.key));
+      if (step.hold?.edge === "open") await join(step.hold.key);
+      if (step.hold?.edge === "close") await this.close(step.hold.key, progress);
       else if (!step.about || !abandoned.has(step.about)) {
-        if (!(await this.runOrWarn(step, outcome)) && step.about) abandoned.add(step.about);
+        if (!(await this.runOrWarn(step, progress, guard)) && step.about) abandoned.add(step.about);
         if (step.undo) undo.push({ sql: step.undo, touches: step.touches });
       }
     }
   }
 
-  private async runOrWarn(step: Step, outcome: Outcome): Promise<boolean> {
+  private async close(key: ObjectId, { steps, held }: Progress): Promise<void> {
+    if (!held.delete(key)) return;
+    await this.suspensions.leave(key, async () => {
+      for (const step of edgeOf(steps, key, "close")) await this.insist(step);
+    });
+  }
+
+  private async runOrWarn(step: Step, outcome: Outcome, guard?: Guard): Promise<boolean> {
+    if (step.lastLook && guard) {
+      this.listings.forget(step.touches ?? []);
+      await guard(step).catch((error: unknown) => Promise.reject(new StepError(step, error)));
+    }
     try {
       await this.runStep(step, () => outcome.achieved.add(step.achieves));
       return true;
@@ -106,35 +127,6 @@ export class Executor {
       outcome.warnings.push(step.warnsInstead);
       return false;
     }
-  }
-
-  private async acquire(
-    key: ObjectId,
-    openers: Step[],
-    closers: Step[],
-    onJoined: () => void,
-  ): Promise<void> {
-    let hold = this.holds.get(key);
-    for (; hold?.closed; hold = this.holds.get(key)) await Promise.allSettled([hold.closed]);
-    hold ??= { holders: 0, opened: this.inTurn(openers, (step) => this.runStep(step)), closers: new Map() };
-    this.holds.set(key, hold);
-    hold.holders++;
-    for (const step of closers) hold.closers.set(step.sql, step);
-    onJoined();
-    await hold.opened;
-  }
-
-  private async release(key: ObjectId): Promise<void> {
-    const hold = this.holds.get(key);
-    if (!hold || --hold.holders > 0) return;
-    hold.closed = this.inTurn([...hold.closers.values()], (step) => this.insist(step)).finally(() =>
-      this.holds.delete(key),
-    );
-    await hold.closed;
-  }
-
-  private async inTurn(steps: readonly Step[], run: (step: Step) => Promise<void>): Promise<void> {
-    for (const step of steps) await run(step);
   }
 
   /** For the steps that restore service, all of which can be repeated. */

@@ -1,8 +1,7 @@
 // Answers from Snowflake, shared by all resources: decides which are still good, and which to ask for.
 import { DATABASES, SCHEMAS } from "../model/listings";
-import { contentsOf, type ObjectId, objectId } from "../model/ids";
-import type { Step } from "../model/steps";
-import type { Account, Listing, ListOptions, Row } from "../model/world";
+import { contentsOf, type ObjectId, objectId, splitId } from "../model/ids";
+import type { Account, AskOptions, Listing, ListOptions, Row } from "../model/world";
 import { childName, parentName, quoteName, storedName } from "../sql/identifiers";
 import { ReadAhead } from "./read-ahead";
 import {
@@ -52,7 +51,7 @@ export class SharedListings implements Account {
       const { byName, isCutOff } = await this.need(listing, scope, [id]);
       if (!isCutOff) return byName.get(stored) ?? [];
     }
-    const rows = await this.ask(showOne(listing, name), id).catch((error: unknown) => {
+    const rows = await this.ask(id, () => showOne(listing, name)).catch((error: unknown) => {
       // Only the listings with `single` name the object itself, and their callers learn elsewhere if it exists.
       if (listing.single && mayBeMissing(error)) return [];
       throw error;
@@ -69,11 +68,15 @@ export class SharedListings implements Account {
     );
   }
 
-  ask(sql: string, about: ObjectId, session?: Step["session"]): Promise<Row[]> {
-    const since = this.writes.last(...placeOf(about), [about]);
-    return this.asked.knownOr(sql, since, () => ({ asOf: this.writes.now, value: this.query(sql, session) }));
+  ask(about: ObjectId, sqlFor: (name: string) => string, options: AskOptions = {}): Promise<Row[]> {
+    const { warehouse, alsoAbout = [] } = options;
+    const sql = sqlFor(splitId(about)[1]);
+    const since = Math.max(...[about, ...alsoAbout].map((id) => this.writes.last(...placeOf(id), [id])));
+    const fetch = (): Promise<Row[]> => this.query(sql, warehouse ? { warehouse } : undefined);
+    return this.asked.knownOr(sql, since, () => ({ asOf: this.writes.now, value: fetch() }));
   }
 
+  /** Makes the next look at these objects a fresh one. */
   forget(ids: readonly ObjectId[]): void {
     this.writes.record(ids);
   }

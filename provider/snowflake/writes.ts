@@ -1,5 +1,5 @@
 // What this run has written and when, so that an answer is kept until a write touches what it is about.
-import { contentsOf, everyObject, type ObjectId, objectId } from "../model/ids";
+import { contentsOf, everyObject, type ObjectId, objectId, splitId } from "../model/ids";
 import { parentName } from "../sql/identifiers";
 import { unlessUnreadable } from "../sql/text-error";
 
@@ -15,7 +15,7 @@ function containers(scope: string): string[] {
 
 /** A link, the account and "every object" have no name, and so no scope. */
 export function placeOf(id: ObjectId): [namespace: string, scope: string] {
-  const [namespace = "", name = ""] = id.split(/:(.*)/s);
+  const [namespace, name] = splitId(id);
   return [namespace, unlessUnreadable(() => parentName(name)) ?? ""];
 }
 

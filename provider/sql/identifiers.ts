@@ -74,3 +74,17 @@ export function splitNameList(cell: string): string[] {
   const names = cell.match(/(?:"[^"]*"|[^",[\]\s])+/g) ?? [];
   return names.map(canonicalName);
 }
+
+/** The same object in another database or schema; a name outside `from` stays as it is. */
+export function moved(name: string, from: string, to: string): string {
+  return name === from || name.startsWith(`${from}.`) ? to + name.slice(from.length) : name;
+}
+
+/** Whether a text names something in this database or schema. Not by tokens, since a body may hold its SQL in a string. */
+export function namesContainer(text: string, container: string): boolean {
+  const bare = (sql: string): string => sql.replaceAll('"', "").toUpperCase();
+  const before = bare(text)
+    .split(`${bare(storedName(container))}.`)
+    .slice(0, -1);
+  return before.some((piece) => !/[\w$]/.test(piece.slice(-1)));
+}

@@ -6,7 +6,7 @@ import { describeProblem, type Problem } from "../../provider/model/problems";
 import { formatSeconds, parseSeconds } from "../../provider/sql/durations";
 import { excerpt, TextError } from "../../provider/sql/text-error";
 import { declarations } from "../declaration";
-import { Gate } from "../gate";
+import { ProgramRun } from "../program-run";
 
 const POLICIES = ["maskingPolicies", "rowAccessPolicy", "aggregationPolicy", "joinPolicy"];
 
@@ -102,7 +102,7 @@ export class Checker {
 
   private fail(problems: readonly Problem[]): never {
     const label = `${this.type} ${JSON.stringify(this.pulumiName)}`;
-    return Gate.current().refuse(
+    return ProgramRun.current().refuse(
       problems.map((problem) => `${label}: ${describeProblem(problem)}`).join("\n"),
     );
   }

@@ -1,6 +1,7 @@
 import { kindNamed } from "../../provider/kinds";
-import { parseInputs } from "../../provider/model/inputs";
-import { planDelete, planUpdate } from "../../provider/plan/planner";
+import { declare, parseInputs } from "../../provider/model/inputs";
+import { Program } from "../../provider/model/program";
+import { planStack } from "../../provider/plan/planner";
 import { Run } from "../../provider/pulumi/run";
 import { SharedListings } from "../../provider/snowflake/listings";
 import { ground, SCHEMA } from "../kinds/fixtures";
@@ -35,12 +36,33 @@ export async function deployed(resources, options?) {
 export function planner(mock, kindName, inputs, edit) {
   const kind = kindNamed(kindName);
   const spec = (changes = {}) => parseInputs(kind, { ...inputs, ...changes }).spec;
-  const world = () => ({
-    ...new Run(() => undefined, mock.env).world(true),
-    account: new SharedListings(async (sql) => edit(await mock.execute(sql), sql)),
-  });
-  return {
-    update: (changes) => planUpdate(kind, { spec: spec() }, spec(changes), world()),
-    delete: () => planDelete(kind, spec(), world()),
+  const plan = async (wanted?) => {
+    const entry = wanted && declare(kind, wanted);
+    const declared = wanted && {
+      spec: wanted,
+      entry,
+      unknown: [],
+      secrets: [],
+      dependsOn: [],
+      ignoreChanges: [],
+    };
+    const member = {
+      urn: "subject",
+      kind,
+      declared,
+      saved: { spec: spec() },
+      previous: spec(),
+      located: spec(),
+    };
+    const context = new Run(() => undefined, mock.env).planContext({
+      members: [member],
+      program: new Program(entry ? [entry] : []),
+      snapshot: new SharedListings(async (sql) => edit(await mock.execute(sql), sql)),
+      readsAll: true,
+    });
+    const [slice] = await planStack(context, [{ member, depth: 0, needs: [], prefersAfter: [] }]);
+    if (slice.error) throw slice.error;
+    return slice;
   };
+  return { update: (changes) => plan(spec(changes)), delete: () => plan() };
 }

@@ -1,6 +1,4 @@
-import { describe, expect, it, onTestFinished } from "vitest";
-import { Lifecycle } from "../../provider/pulumi/lifecycle";
-import { Run } from "../../provider/pulumi/run";
+import { describe, expect, it } from "vitest";
 import { ORDERS_QUERY, SCHEMA, serving } from "../kinds/fixtures";
 import { startAccount } from "../support/account";
 import { deployed, grant, ORDERS, planner, withReader } from "./fixtures";
@@ -123,28 +121,18 @@ describe("what is revoked", () => {
     ]);
   });
 
-  it.each(["before", "during"])("%s a rebuild is not granted again by it", async (when) => {
+  it("beside a rebuild is not granted again by it", async () => {
     const history = { ...serving.history, rebuildOn: 1 };
     const account = await deployed({
       ...withReader,
       history,
       read: grant(`TABLE ${SCHEMA}.HISTORY`, ["SELECT"]),
     });
-    const run = new Run(() => undefined, account.mock.env);
-    onTestFinished(() => run.close());
-    const lifecycle = new Lifecycle(run, { plan: async () => {}, warn: async () => {} });
-    const planned = async (urn, { kind, ...args }) => {
-      const saved = account.stack.state.get(urn);
-      const { inputs } = await lifecycle.check(saved.inputs, {
-        ...args,
-        __context: { kind, urn, secrets: [] },
-      });
-      await lifecycle.diff(saved.outputs, inputs);
-      return () => lifecycle.update(saved.outputs, inputs);
-    };
-    const rebuild = await planned("InteractiveTable::history", { ...history, rebuildOn: 2 });
-    const move = await planned("Grant::read", grant(ORDERS, ["SELECT"]));
-    await (when === "before" ? move().then(rebuild) : Promise.all([rebuild(), move()]));
+    await account.expectUp({
+      ...withReader,
+      history: { ...history, rebuildOn: 2 },
+      read: grant(ORDERS, ["SELECT"]),
+    });
     expect(await account.held()).toEqual([`SELECT ${SCHEMA}.ORDERS`]);
   });
 

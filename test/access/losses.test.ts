@@ -45,7 +45,10 @@ describe("a resource monitor", () => {
     await expect(account.stack.up({ batch })).rejects.toThrow("lifts the credit limit of OTHER.");
     await account.byHand("DROP WAREHOUSE OTHER");
     await account.expectUp({ batch });
-    expect(account.writes()).toEqual(["DROP RESOURCE MONITOR IF EXISTS BUDGET"]);
+    expect(account.writes()).toEqual([
+      "ALTER WAREHOUSE BATCH UNSET RESOURCE_MONITOR",
+      "DROP RESOURCE MONITOR IF EXISTS BUDGET",
+    ]);
   });
 
   it("keeps thresholds set by hand when the declared ones change", async () => {

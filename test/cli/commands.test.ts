@@ -31,7 +31,7 @@ describeWithEngine("snowplan", () => {
     const planned = await project.snowplan(["plan", "--out", "plan.json", "--format", "JSON"]);
     expect(planned.code, planned.stderr).toBe(2);
     const { changes } = JSON.parse(planned.stdout);
-    expect(changes.map(({ name }) => name)).toEqual(["BATCH", "other", "SHOP", "SHOP.SERVING"]);
+    expect(changes.map(({ name }) => name)).toEqual(["other", "SHOP", "BATCH", "SHOP.SERVING"]);
     const saved = readFileSync(join(project.dir, "plan.json"), "utf8");
     expect(saved + planned.stdout).not.toContain("pin 1234");
     expect(Object.keys(JSON.parse(saved).key)).toEqual(["encrypted"]);

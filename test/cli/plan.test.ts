@@ -27,7 +27,7 @@ async function deployed(resources = whole) {
 }
 
 function runReviewed(account, made, resources) {
-  return withScratchFile(made.digests.flatMap(({ statements }) => statements).join("\n"), (file) =>
+  return withScratchFile(JSON.stringify(made.reviewed), (file) =>
     account.stack.up(resources, {
       SNOWPLAN_PLAN_KEY: KEY,
       SNOWPLAN_REVIEWED_FILE: file,

@@ -3,8 +3,8 @@ import { findDrift } from "../../cli/drift/find";
 import { withRun } from "../../cli/open-run";
 import { assemblePlan } from "../../cli/plan/make";
 import { NO_PROGRAM } from "../../cli/plan/preview";
-import { kindNamed } from "../../provider/kinds";
-import { declare, parseInputs } from "../../provider/model/inputs";
+import { NO_CHOICES, Selection } from "../../cli/plan/selection";
+import { openPlanner } from "../../cli/planner";
 import { readState } from "../../provider/pulumi/state";
 
 export const KEY = "a key for tests";
@@ -20,32 +20,21 @@ export function savedStack(account, options = {}) {
   return { name: "dev", config: {}, resources };
 }
 
-async function previewOf(account, resources, key) {
-  const env = { SNOWPLAN_PLAN_FILE: "unused", SNOWPLAN_PLAN_KEY: key, SNOWPLAN_READ_LIVE: "true" };
-  const { plans, changed, warnings } = await account.stack.preview(resources, env);
-  const entries = Object.entries(resources);
-  const steps = entries.map(([name, { kind }]) => {
-    const urn = `${kind}::${name}`;
-    const saved = account.stack.state.get(urn);
-    const op = !saved ? "create" : changed.includes(name) ? "update" : "same";
-    return { op, urn, newState: { urn, type: typeOf(kind), dependencies: saved?.dependencies } };
-  });
-  const declared = entries.map(([, { kind, secrets = [], ...args }]) => ({
-    ...declare(kindNamed(kind), parseInputs(kindNamed(kind), args).spec),
-    hasSecrets: secrets.length > 0,
-  }));
-  return { steps, records: plans, declared, warnings };
-}
-
 /** Without resources, the teardown. */
-export async function planOf(account, resources?, { options = {}, key = KEY } = {}) {
-  const previewed = resources ? await previewOf(account, resources, key) : NO_PROGRAM;
+export function planOf(account, resources?, { options = {}, key = KEY, choices = {} } = {}) {
   const stack = savedStack(account, options);
-  return withRun(
-    {},
-    (run) => assemblePlan(stack, previewed, run, { key, destroy: !resources }),
-    account.mock.env,
-  );
+  const selection = new Selection({ ...NO_CHOICES, ...choices });
+  const plan = async (run) => {
+    const lifecycle = await openPlanner(stack, run, selection);
+    const warnings = [];
+    if (resources) await account.stack.declareTo(lifecycle, resources, warnings);
+    return assemblePlan(stack, { ...NO_PROGRAM, warnings }, lifecycle, {
+      key,
+      destroy: !resources,
+      selection,
+    });
+  };
+  return withRun({}, plan, account.mock.env);
 }
 
 export function driftIn(account, others?) {

@@ -21,7 +21,7 @@ export async function collect(program: () => unknown, config = {}) {
     .runInPulumiStack(async () => void program())
     .then(() => setImmediate())
     .then(() => pulumi.runtime.waitForRPCs());
-  // The resources of a refused program never register, and nothing awaits them.
+  // A mistake that the gate finds is reported as Pulumi reports any: as an unhandled rejection.
   await new Promise((resolve, reject) => {
     process.once("unhandledRejection", reject);
     registered.then(resolve, reject).finally(() => process.off("unhandledRejection", reject));

@@ -15,7 +15,7 @@ const program = ({ size = "xsmall", key = "id", body = "SELECT 1" } = {}) => `
 
 describeWithEngine("kill -9 of the whole run", () => {
   it("is made good by the next one", async () => {
-    const { mock, project, run, attempt } = await startDeployment({ program: program() });
+    const { mock, project, run } = await startDeployment({ program: program() });
     const killAt = async (match) => {
       mock.injectFault({ match, fault: "hang" });
       const running = project.start(["up", "--yes", "--skip-preview"]);
@@ -25,8 +25,7 @@ describeWithEngine("kill -9 of the whole run", () => {
     };
 
     await killAt(/^CREATE INTERACTIVE TABLE/);
-    expect((await attempt("up --skip-preview")).output).toContain("already exists. Set adopt: true");
-    await run("up --skip-preview", { SNOWPLAN_ADOPT: "true" });
+    await run("up --skip-preview");
     await mock.execute("CREATE ROLE viewer");
     await mock.execute("GRANT SELECT ON TABLE shop.serving.live TO ROLE viewer");
     const before = await snapshot((sql) => mock.execute(sql));
@@ -41,7 +40,7 @@ describeWithEngine("kill -9 of the whole run", () => {
       await killAt(statement);
       // Even when the edit is taken back, so that the program and the state agree.
       project.write(program());
-      await run("up --skip-preview --refresh");
+      await run("up --skip-preview");
       expect(await snapshot((sql) => mock.execute(sql))).toEqual(before);
     }
   });

@@ -13,19 +13,14 @@ describeWithEngine("the main example", () => {
     });
 
     const preview = await run("preview --json");
-    const shown = JSON.parse(preview.stdout).diagnostics.filter(({ urn }) => urn?.includes("snowplan:"));
-    expect(shown.find(({ urn }) => urn.endsWith("DynamicTable::paid")).message).toContain(
-      "CREATE DYNAMIC TABLE SHOP.SERVING.PAID",
+    const [{ message: script }] = JSON.parse(preview.stdout).diagnostics.filter(
+      ({ severity }) => severity === "info",
     );
-    expect(shown.find(({ urn }) => urn.endsWith("InteractiveWarehouse::api")).message).toContain(
-      "hazard billed-hour",
-    );
+    expect(script).toMatch(/-- create InteractiveWarehouse API\n.*\n-- hazard billed-hour/);
     expect(preview.writes).toEqual([]);
 
     const { writes } = await run("up --skip-preview");
-    const statements = shown.flatMap(({ message }) =>
-      message.split("\n").filter((line) => line.endsWith(";")),
-    );
+    const statements = script.split("\n").filter((line) => line.endsWith(";"));
     expect(writes.map((sql) => `${sql};`).sort()).toEqual(statements.sort());
     const attaching = (table) => writes.indexOf(`ALTER WAREHOUSE API ADD TABLES (SHOP.SERVING.${table})`);
     expect(attaching("TOTALS")).toBeGreaterThan(attaching("ORDERS_HISTORY"));

@@ -32,8 +32,8 @@ describeWithEngine("the import command", () => {
 
     succeeded(await project.pulumi(["up", "--yes", "--skip-preview"]));
     expect(account.writes()).toEqual([]);
-    const resources = (await project.state()).deployment.resources.filter(({ type }) =>
-      type.includes("snowplan"),
+    const resources = (await project.state()).deployment.resources.filter(
+      ({ type }) => type.includes("snowplan") && !type.endsWith(":Journal"),
     );
     expect(stderr).toContain(`Wrote ${resources.length} resources to index.ts.`);
   });

@@ -68,7 +68,7 @@ export async function pack(folder: string, destination: string): Promise<string>
 
 /** Turns an unpacked release into a later one, whose delete shows that it ran. */
 export function makeNextRelease(folder: string): void {
-  const [manifest, provider] = [join(folder, "package.json"), join(folder, "dist/provider/index.js")];
+  const [manifest, provider] = [join(folder, "package.json"), join(folder, "dist/provider/pulumi/host.js")];
   const { scripts: _scripts, ...fields } = JSON.parse(readFileSync(manifest, "utf8"));
   writeFileSync(manifest, JSON.stringify({ ...fields, version: "99.0.0" }));
   const wrapper = `

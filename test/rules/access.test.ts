@@ -1,5 +1,6 @@
+import { Program } from "../../provider/model/program";
 import { describe, expect, it } from "vitest";
-import { checkRules, programOf } from "../../provider/kinds/rules";
+import { checkRules } from "../../provider/kinds/rules";
 import { interactive, resource, SCHEMA, settingsOf, standard } from "./program";
 
 const grant = (role, privileges, on, others = {}) =>
@@ -139,7 +140,7 @@ describe.each(Object.entries(CASES))("%s", (code, cases) => {
     it(`${text ? `says "${text}"` : "is silent"} (${index + 1})`, () => {
       const context = {
         entries,
-        program: programOf(entries),
+        program: new Program(entries),
         settings: settingsOf(config),
         connectionWarehouse: () => "BATCH",
       };

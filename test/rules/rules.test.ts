@@ -1,8 +1,9 @@
+import { Program } from "../../provider/model/program";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { PROBLEM_CODES } from "../../provider/model/problems";
-import { checkRules, programOf, RULES } from "../../provider/kinds/rules";
+import { checkRules, RULES } from "../../provider/kinds/rules";
 import {
   attached,
   type Case,
@@ -24,7 +25,7 @@ function check(given: Case | Case["program"]) {
     connection,
   } = Array.isArray(given) ? ({ program: given } as Case) : given;
   return checkRules({
-    program: programOf(entries),
+    program: new Program(entries),
     entries,
     settings: settingsOf(config),
     connectionWarehouse: () => connection,

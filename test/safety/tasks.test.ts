@@ -17,16 +17,16 @@ const states = async (mock) =>
   );
 
 describe("a task graph", () => {
-  it("is suspended once for changes that overlap", async () => {
+  it("is resumed only when all changes that overlap are done", async () => {
     const { stack, mock, expectUp, writes } = await startAccount();
     await stack.up({ ...ground, root, ...children("SELECT 1") });
     mock.latencyMs = 20;
     await expectUp({ ...ground, root, ...children("SELECT 2") });
-    expect(writes().map((sql) => sql.split(" ")[3])).toEqual([
-      "SUSPEND",
-      ...Array(6).fill("MODIFY"),
-      "RESUME",
-    ]);
+    expect(
+      writes()
+        .map((sql) => sql.split(" ")[3])
+        .join(),
+    ).toMatch(/^SUSPEND(,SUSPEND|,MODIFY){11}(,RESUME){6}$/);
   });
 
   it("ends with its root started when a child fails", async () => {

@@ -1,10 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { KINDS } from "../../provider/kinds";
-import { attachedTables } from "../../provider/kinds/warehouses/attachments";
+import { attachedTables, predecessors } from "../../provider/model/listings";
 import { NOTE_START, splitNote, withNote } from "../../provider/model/notes";
 import { readScalingBody } from "../../provider/kinds/scheduled/scaling-body";
-import { predecessors } from "../../provider/kinds/scheduled/task-graphs";
 import { parseDataType, readDataType } from "../../provider/sql/data-types";
 import { parseLag } from "../../provider/sql/durations";
 import { parseBody, parseExpression, parseQuery } from "../../provider/sql/fragments";

@@ -18,9 +18,8 @@ export function withExpectations({ stack, execute, sent, clearSent }) {
       clearSent();
       const preview = await stack.preview(resources, env);
       expect(account.writes()).toEqual([]);
-      const applied = await stack.up(resources, env);
-      const drops = applied.plans.filter(({ action }) => action === "delete").flatMap(({ steps }) => steps);
-      expect(new Set(account.writes())).toEqual(new Set([...preview.sql, ...drops.map(({ sql }) => sql)]));
+      await stack.up(resources, env);
+      expect(account.writes().toSorted()).toEqual(preview.sql.filter((sql) => !isRead(sql)).toSorted());
       return preview;
     },
     /** A refresh finds nothing, and the next run changes nothing. */

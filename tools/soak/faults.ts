@@ -120,12 +120,13 @@ async function assertRunning({ mock }: Rig): Promise<void> {
 
 async function runWithFault(rig: Rig, model: Model, fault: Fault, position: number): Promise<void> {
   const { mock, stack } = rig;
-  let saved: typeof stack.state | undefined;
+  let saved: Pick<typeof stack, "state" | "journal"> | undefined;
   if (fault === "killed") {
     let writes = 0;
     const isAfterKill = (sql: string): boolean => {
       if (saved) return true;
-      if (!isRead(sql) && writes++ === position) saved = new Map(stack.state);
+      if (!isRead(sql) && writes++ === position)
+        saved = { state: new Map(stack.state), journal: stack.journal };
       return false;
     };
     mock.injectFault({ match: isAfterKill, fault: "refuse", times: Infinity });
@@ -137,27 +138,13 @@ async function runWithFault(rig: Rig, model: Model, fault: Fault, position: numb
     (error: unknown) => error,
   );
   mock.clearFaults();
-  if (saved) stack.state = saved;
+  if (saved) Object.assign(stack, saved);
   else if (fault !== "refuse") assert.equal(failure, undefined);
   else await assertRunning(rig);
 }
 
-/** True if the run after the fault had to adopt an object. */
-async function recover(rig: Rig, model: Model, fault: Fault, refreshes: boolean): Promise<boolean> {
-  if (refreshes) await rig.stack.refresh();
-  try {
-    await rig.stack.up(programOf(model));
-    return false;
-  } catch (error) {
-    if (fault !== "killed" || !(error as Error).message.includes("Set adopt: true")) throw error;
-    await rig.stack.up(programOf(model), { SNOWPLAN_ADOPT: "true" });
-    return true;
-  }
-}
-
 export interface FaultTally {
   runs: number;
-  adoptions: number;
 }
 
 /** `every` thins out the statements, for a quick run. */
@@ -171,17 +158,17 @@ export async function runFaults(
     return [rig.writes(), await snapshot((sql) => rig.mock.execute(sql))] as const;
   });
   assert.ok(statements.length > 1, "the scenario takes fewer than two statements");
-  const tally: FaultTally = { runs: 0, adoptions: 0 };
+  const tally: FaultTally = { runs: 0 };
   for (const [position, statement] of statements.entries()) {
-    // A refresh after a rename that was never saved forgets the object and all below it, so the docs ask for a plain run.
-    const refreshes = Math.floor(position / every) % 2 === 0 && !statement.includes(" RENAME TO ");
+    const refreshes = Math.floor(position / every) % 2 === 0;
     const attempts = faults
       .filter((_, index) => (position + index) % every === 0)
       .map((fault) =>
         prepared(scenario, async (rig, model) => {
           try {
             await runWithFault(rig, model, fault, position);
-            if (await recover(rig, model, fault, refreshes)) tally.adoptions++;
+            if (refreshes) await rig.stack.refresh();
+            await rig.stack.up(programOf(model));
             assert.deepEqual(await snapshot((sql) => rig.mock.execute(sql)), expected);
             await rig.assertClean(model);
             await rig.assertNothingLost(model);

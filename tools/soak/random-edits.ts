@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fc from "fast-check";
 import type { RunResult } from "../simulator/stack";
 import { BY_HAND, KNOBS, type Model, PLAIN, programOf } from "./model";
-import { type MockOptions, Rig } from "./rig";
+import { isRead, type MockOptions, Rig } from "./rig";
 
 export interface EditTally {
   rounds: number;
@@ -11,8 +11,6 @@ export interface EditTally {
   byHand: number;
   /** Rounds that a rule or the data-loss guard stopped in the preview. */
   refused: number;
-  /** Rounds whose statements differed from the preview, where the order of two resources was open. */
-  reordered: number;
   statements: number;
 }
 
@@ -45,35 +43,13 @@ async function previewed(rig: Rig, model: Model): Promise<RunResult | undefined>
   });
 }
 
-/** Pairs of edits to resources that do not depend on each other, but whose statements depend on which runs first. */
-const ORDER_OPEN = [
-  [/^(root|left)$/, /^(rightAfter|leafAfter|leaf|DROP TASK.*)$/],
-  [/^api$/, /Clustering$|Filter$|Source$|^(database|schema|orders|paid|daily|history)$/],
-  [/Lag$|TARGET_LAG/, /Source$|^daily$/],
-  [/^readerReads$/, /Clustering$|Filter$|Source$|^(database|schema|orders|paid|daily|history)$/],
-];
-
-function isOrderOpen(changes: readonly string[]): boolean {
-  return ORDER_OPEN.some((pair) => pair.every((pattern) => changes.some((change) => pattern.test(change))));
-}
-
-/** False if the statements that ran are not those that were previewed. */
-async function converge(rig: Rig, model: Model, preview: RunResult, mayDiffer: boolean): Promise<boolean> {
+async function converge(rig: Rig, model: Model, preview: RunResult): Promise<void> {
   assert.deepEqual(rig.writes(), [], "the preview wrote");
-  const applied = await rig.stack.up(programOf(model));
-  const drops = applied.plans
-    .filter(({ action }) => action === "delete")
-    .flatMap(({ steps }) => steps.map(({ sql }) => sql));
-  const [ran, shown] = [rig.writes(), [...preview.sql, ...drops]];
-  const difference = {
-    notShown: ran.filter((sql) => !shown.includes(sql)),
-    notRun: shown.filter((sql) => !ran.includes(sql)),
-  };
-  const isExact = difference.notShown.length + difference.notRun.length === 0;
-  assert.ok(isExact || mayDiffer, `what ran is not what was previewed: ${JSON.stringify(difference)}`);
+  await rig.stack.up(programOf(model));
+  const shown = preview.sql.filter((sql) => !isRead(sql));
+  assert.deepEqual(rig.writes().toSorted(), shown.toSorted());
   await rig.assertClean(model);
   await rig.assertNothingLost(model);
-  return isExact;
 }
 
 /** The edits that the preview accepts: all, else those that lose nothing, else none. */
@@ -93,7 +69,7 @@ async function accepted(
 /** One stack, taken through so many rounds. */
 export function runRandomEdits(seed: number, rounds: number, options?: MockOptions): Promise<EditTally> {
   return Rig.using(FIRST, options, async (rig) => {
-    const tally: EditTally = { rounds, edits: 0, byHand: 0, refused: 0, reordered: 0, statements: 0 };
+    const tally: EditTally = { rounds, edits: 0, byHand: 0, refused: 0, statements: 0 };
     let model = FIRST;
     for (const [index, { edits, byHand }] of fc
       .sample(round, { seed, numRuns: rounds, unbiased: true })
@@ -110,8 +86,7 @@ export function runRandomEdits(seed: number, rounds: number, options?: MockOptio
         const [edited, preview, isWhole] = await accepted(rig, model, edits);
         model = edited;
         if (!isWhole) tally.refused++;
-        if (!(await converge(rig, model, preview, isOrderOpen([...changed(), ...byHand.flat()]))))
-          tally.reordered++;
+        await converge(rig, model, preview);
         tally.edits += changed().length;
         tally.byHand += byHand.length;
         tally.statements += rig.writes().length;

@@ -1,14 +1,7 @@
-import {
-  fullName,
-  idOf,
-  type Kind,
-  type Live,
-  mapNames,
-  type Properties,
-  type SpecOf,
-} from "../../model/kind";
+import { coveredByFutureGrant } from "./order";
+import { fullName, idOf, type Kind, type Live, type Properties, type SpecOf } from "../../model/kind";
 import { hazard, type Step } from "../../model/steps";
-import { expectedName, type World } from "../../model/world";
+import type { World } from "../../model/world";
 import { clauses } from "../../sql/literals";
 import { type Held, heldOn } from "./held";
 import { checkPrivileges, privilegeSet } from "./privileges";
@@ -98,6 +91,8 @@ export const grant: Kind<GrantSpec> = {
 
   validate: ({ privileges, on }) => checkPrivileges(privileges, parseTarget(on).securable),
 
+  comesBefore: ({ on }, program) => (on === undefined ? [] : coveredByFutureGrant(parseTarget(on), program)),
+
   async observe(spec, world) {
     const { role, on } = spec;
     const held = await heldOn(role, parseTarget(on), idOf(grant, spec), world);
@@ -128,14 +123,8 @@ export const grant: Kind<GrantSpec> = {
   },
 
   drop(spec, live, world) {
-    const { role, on } = mapNames(grant, live.values, (namespace, name) =>
-      expectedName(world, namespace, name),
-    );
-    // A Grant that moves on no longer waits for this object, whose rebuild would grant again what it has read.
-    return withdraw({ role, on } as Link, spec, heldIn(live), world).map((step) => ({
-      ...step,
-      runsAlone: true,
-      touches: [targetId(parseTarget(String(on)))],
-    }));
+    const { role, on } = spec;
+    const touches = [targetId(parseTarget(on))];
+    return withdraw({ role, on }, spec, heldIn(live), world).map((step) => ({ ...step, touches }));
   },
 };

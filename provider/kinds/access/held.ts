@@ -1,8 +1,9 @@
 // Reads who holds what. One statement serves all grants of a role, unless it has more than SHOW returns.
-import { type ObjectId, objectId } from "../../model/ids";
+import { clauses } from "../../sql/literals";
+import { type NameMap, type ObjectId, objectId, splitId } from "../../model/ids";
 import { append } from "../../model/program";
-import { askAbout, type Listing, type Row, type World } from "../../model/world";
-import { canonicalName, quoteName } from "../../sql/identifiers";
+import type { Listing, Row, World } from "../../model/world";
+import { canonicalName, quoteName, storedName } from "../../sql/identifiers";
 import { unlessUnreadable } from "../../sql/text-error";
 import { ROLES, TABLES, VIEWS } from "../../model/listings";
 import { isYes } from "../../model/values";
@@ -16,8 +17,40 @@ export const MOST_ROWS = 10_000;
 /** The privileges that a role holds on one target, each with whether it has the grant option. */
 export type Held = Record<string, boolean>;
 
-export function showGrants(what: string, about: readonly ObjectId[], world: World): Promise<Row[]> {
-  return askAbout(world, `SHOW ${what} LIMIT ${MOST_ROWS}`, about);
+function mapGrantNames(row: Row, map: NameMap): Row {
+  const mapped = { ...row };
+  const isRole = {
+    grantee_name: (row.granted_to ?? row.grant_to) === "ROLE",
+    role: true,
+    name: row.granted_on === "ROLE",
+  };
+  for (const [column, holdsRole] of Object.entries(isRole))
+    if (holdsRole && row[column]) mapped[column] = storedName(map("role", onePartName(row[column])));
+  const target = targetInRow(row);
+  if (!target?.name) return mapped;
+  const name = map(...splitId(targetId(target)));
+  if (name === target.name) return mapped;
+  return { ...mapped, name: target.future ? `${name}.<${String(row.grant_on)}>` : name };
+}
+
+/** `what` is the statement from after SHOW up to the name, such as `GRANTS TO ROLE`. */
+export function askGrants(
+  what: string,
+  about: ObjectId,
+  world: World,
+  options: { alsoAbout?: ObjectId[]; suffix?: string } = {},
+): Promise<Row[]> {
+  const sql = (name: string): string => clauses("SHOW", what, name, options.suffix);
+  return world.account.ask(about, sql, { alsoAbout: options.alsoAbout, mapNames: mapGrantNames });
+}
+
+export function showGrants(
+  what: string,
+  about: ObjectId,
+  world: World,
+  alsoAbout?: ObjectId[],
+): Promise<Row[]> {
+  return askGrants(what, about, world, { alsoAbout, suffix: `LIMIT ${MOST_ROWS}` });
 }
 
 export function whole(rows: Row[], about: string): Row[] {
@@ -71,8 +104,10 @@ async function exists(target: Target, world: World): Promise<boolean> {
 async function rowsByTarget(role: string, target: Target, about: ObjectId[], world: World): Promise<Row[]> {
   if (!(await exists(target, world))) return [];
   const on = targetText(target).replace(/^INTERACTIVE /, "");
-  const what = target.future ? `FUTURE GRANTS IN ${target.future} ${target.name}` : `GRANTS ON ${on}`;
-  return whole(await showGrants(what, about, world), `the grants on ${on}`).filter(
+  const what = target.future
+    ? `FUTURE GRANTS IN ${target.future}`
+    : `GRANTS ON ${target.securable.type.replace(/^INTERACTIVE /, "")}`;
+  return whole(await showGrants(what, targetId(target), world, about), `the grants on ${on}`).filter(
     (row) => (row.granted_to ?? row.grant_to) === "ROLE" && onePartName(row.grantee_name) === role,
   );
 }
@@ -81,7 +116,12 @@ async function rowsByTarget(role: string, target: Target, about: ObjectId[], wor
 export async function heldOn(role: string, target: Target, grant: ObjectId, world: World): Promise<Held> {
   if (!(await world.account.find(ROLES, role))) return {};
   const about = [objectId("role", role), targetId(target), grant];
-  const all = await showGrants(`${target.future ? "FUTURE " : ""}GRANTS TO ROLE ${role}`, about, world);
+  const all = await showGrants(
+    `${target.future ? "FUTURE " : ""}GRANTS TO ROLE`,
+    objectId("role", role),
+    world,
+    about,
+  );
   const rows = all.length < MOST_ROWS ? all : await rowsByTarget(role, target, about, world);
   const held: Held = {};
   // A privilege has a row for each grantor. An inherited one is a grant on the container, not on the object.

@@ -1,9 +1,8 @@
 import type { Value } from "../../model/kind";
 import { conflictIf, type Problem } from "../../model/problems";
 import { excerpt, TextError } from "../../sql/text-error";
-import { OWNERSHIP } from "./regrant";
 import { listOf, parsedText } from "../../model/values";
-import { MANAGE_ATTACHED_TABLES, type Securable, SECURABLES } from "./securables";
+import { MANAGE_ATTACHED_TABLES, OWNERSHIP, type Securable, SECURABLES } from "./securables";
 
 export function privilegeSpelling(text: string): string {
   return text

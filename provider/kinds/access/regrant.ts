@@ -1,20 +1,20 @@
 // Grants that a new object must get back from the one that it replaces.
+import { askGrants } from "./held";
+import { OWNERSHIP } from "./securables";
 import { type ObjectId, objectId } from "../../model/ids";
 import type { Change, Kind } from "../../model/kind";
 import type { Step } from "../../model/steps";
-import { expectedName, type World } from "../../model/world";
+import type { World } from "../../model/world";
 import { canonicalName, quoteName } from "../../sql/identifiers";
 import { clauses } from "../../sql/literals";
 import { ROLES } from "../../model/listings";
 import type { HeldGrant } from "../../model/notes";
 import { isYes } from "../../model/values";
 
-export const OWNERSHIP = "OWNERSHIP";
-
-/** All grants on `target`, such as `TABLE A.B.C`. Ownership counts if it is not the deploying role's own. */
-export async function heldGrants(target: string, id: ObjectId, world: World): Promise<HeldGrant[]> {
+/** All grants on an object. Ownership counts if it is not the deploying role's own. */
+export async function heldGrants(objectType: string, id: ObjectId, world: World): Promise<HeldGrant[]> {
   const [rows, roles] = await Promise.all([
-    world.account.ask(`SHOW GRANTS ON ${target}`, id),
+    askGrants(`GRANTS ON ${objectType}`, id, world),
     world.account.list(ROLES, "", { ignoreWrites: true }),
   ]);
   const currentRole = roles.find((role) => isYes(role.is_current))?.name;
@@ -28,7 +28,7 @@ export async function heldGrants(target: string, id: ObjectId, world: World): Pr
       return {
         privilege: String(row.privilege),
         to,
-        grantee: to === "ROLE" ? expectedName(world, "role", name) : name,
+        grantee: name,
         option: isYes(row.grant_option),
       };
     });
@@ -53,6 +53,6 @@ export async function handOverGrants(
   { name, live }: Pick<Change<object>, "name" | "live">,
   world: World,
 ): Promise<Step[]> {
-  const grants = await heldGrants(`${objectType} ${live.name}`, objectId(namespace, live.name), world);
+  const grants = await heldGrants(objectType, objectId(namespace, live.name), world);
   return regrant(`${objectType} ${name}`, grants);
 }

@@ -1,17 +1,9 @@
 import { z } from "zod";
 import { objectId } from "../../model/ids";
-import {
-  fullName,
-  idOf,
-  type Kind,
-  mapNames,
-  type Properties,
-  type SpecOf,
-  type Value,
-} from "../../model/kind";
+import { fullName, idOf, type Kind, type Properties, type SpecOf, type Value } from "../../model/kind";
 import { conflictIf } from "../../model/problems";
 import { hazard } from "../../model/steps";
-import { expectedName, type Row, type World } from "../../model/world";
+import type { Row, World } from "../../model/world";
 import { joinName, splitName } from "../../sql/identifiers";
 import { excerpt, TextError } from "../../sql/text-error";
 import { holderInRow, MOST_ROWS, onePartName, showGrants, whole } from "./held";
@@ -64,13 +56,14 @@ async function findGrant(spec: RoleGrantSpec, world: World): Promise<Row | undef
   const { type, name } = parseGrantee(to);
   if (!(await world.account.find(ROLES, role))) return undefined;
   const about = [objectId("role", role), objectId(type.toLowerCase(), name), idOf(roleGrant, spec)];
-  const holders = await showGrants(`GRANTS OF ROLE ${role}`, about, world);
+  const holders = await showGrants("GRANTS OF ROLE", objectId("role", role), world, about);
   const found = holders.find((row) => holderInRow(row) === to);
   if (found || holders.length < MOST_ROWS) return found;
   if (type === "ROLE" && !(await world.account.find(ROLES, name))) return undefined;
-  return whole(await showGrants(`GRANTS TO ${to}`, about, world), `the roles of ${to}`).find(
-    (row) => onePartName(row.role ?? (row.granted_on === "ROLE" ? row.name : "")) === role,
-  );
+  return whole(
+    await showGrants(`GRANTS TO ${type}`, objectId(type.toLowerCase(), name), world, about),
+    `the roles of ${to}`,
+  ).find((row) => onePartName(row.role ?? (row.granted_on === "ROLE" ? row.name : "")) === role);
 }
 
 export const roleGrant: Kind<RoleGrantSpec> = {
@@ -96,10 +89,7 @@ export const roleGrant: Kind<RoleGrantSpec> = {
   create: ({ role, to }) => [{ sql: `GRANT ROLE ${role} TO ${to}` }],
   alter: () => [],
 
-  drop(_spec, live, world) {
-    const { role, to } = mapNames(roleGrant, live.values, (namespace, name) =>
-      expectedName(world, namespace, name),
-    );
+  drop({ role, to }) {
     return [
       {
         sql: `REVOKE ROLE ${role} FROM ${to}`,

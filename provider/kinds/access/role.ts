@@ -7,7 +7,7 @@ import { clauses } from "../../sql/literals";
 import { holderInRow, onePartName, showGrants, targetInRow } from "./held";
 import { targetId, targetText } from "./targets";
 import { someOf } from "../../model/words";
-import { OWNERSHIP } from "./regrant";
+import { OWNERSHIP } from "./securables";
 import { ROLES } from "../../model/listings";
 import { adopt, allowDataLoss, comment, name } from "../../model/properties";
 import { alterSettings, createClauses, liveFromRow } from "../../model/clauses";
@@ -40,13 +40,10 @@ function objectIn(row: Row, role: string): { on: string; goesWith: ObjectId[] } 
 /** The stack's own grants are gone by now, so what is left was made by hand. */
 async function lossesOf(role: string, world: World): Promise<Hazard[]> {
   const id = objectId("role", role);
-  if (world.applying) world.account.forget([id]);
   const [holderRows = [], ...grantRows] = await Promise.all(
-    ["GRANTS OF", "GRANTS TO", "FUTURE GRANTS TO"].map((what) =>
-      showGrants(`${what} ROLE ${role}`, [id], world),
-    ),
+    ["GRANTS OF", "GRANTS TO", "FUTURE GRANTS TO"].map((what) => showGrants(`${what} ROLE`, id, world)),
   );
-  const stays = (ids: ObjectId[]): boolean => !ids.some((each) => world.alsoDropped?.has(each));
+  const stays = (ids: ObjectId[]): boolean => !ids.some((each) => world.isRemoved(each));
   const holders = holderRows
     .map(holderInRow)
     .filter((to) => stays([objectId("role-grant", `${role} / ${to}`)]));
@@ -91,7 +88,8 @@ export const role: Kind<RoleSpec> = {
   create: (spec) => [{ sql: clauses("CREATE ROLE", spec.name, createClauses(properties, spec)) }],
   alter: (change) => alterSettings(`ALTER ROLE ${change.name}`, properties, change),
 
-  drop: async (spec, live, world) => [
-    { sql: `DROP ROLE IF EXISTS ${live.name}`, hazards: await lossesOf(spec.name, world) },
-  ],
+  async drop(_spec, live, world) {
+    const lastLook = (now: World): Promise<Hazard[]> => lossesOf(live.name, now);
+    return [{ sql: `DROP ROLE IF EXISTS ${live.name}`, hazards: await lastLook(world), lastLook }];
+  },
 };

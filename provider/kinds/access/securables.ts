@@ -47,6 +47,7 @@ const ON_SCHEMA = [
   ),
 ].join();
 
+export const OWNERSHIP = "OWNERSHIP";
 export const MANAGE_ATTACHED_TABLES = "MANAGE ATTACHED TABLES";
 
 export const SECURABLES: readonly Securable[] = [

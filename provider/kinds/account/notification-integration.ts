@@ -111,8 +111,8 @@ export const notificationIntegration: Kind<NotificationIntegrationSpec> = {
     const live = liveFromRow<NotificationIntegrationSpec>(properties, spec.name, row);
     if (!DESCRIBED.some((key) => wanted(key))) return live;
     const rows = await world.account.ask(
-      `DESCRIBE NOTIFICATION INTEGRATION ${spec.name}`,
       objectId("integration", spec.name),
+      (it) => `DESCRIBE NOTIFICATION INTEGRATION ${it}`,
     );
     for (const key of DESCRIBED) {
       const found = rows.find(({ property }) => property === properties[key].keyword);

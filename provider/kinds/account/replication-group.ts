@@ -1,8 +1,16 @@
-import { objectId } from "../../model/ids";
-import type { Change, Kind, Live, Properties, SpecOf, Value } from "../../model/kind";
+import { ACCOUNT, objectId } from "../../model/ids";
+import {
+  type Change,
+  type Kind,
+  type Live,
+  mapCells,
+  type Properties,
+  type SpecOf,
+  type Value,
+} from "../../model/kind";
 import { conflictIf, Refusal } from "../../model/problems";
 import { hazard, type Step } from "../../model/steps";
-import { askAbout, type Listing, type Row, type World } from "../../model/world";
+import type { Listing, Row, World } from "../../model/world";
 import { joinName, quoteName, splitName, splitNameList } from "../../sql/identifiers";
 import { clauses, literal } from "../../sql/literals";
 import { parseSchedule } from "../../sql/schedules";
@@ -102,7 +110,7 @@ const properties = {
     keyword: "REPLICATION_SCHEDULE",
     column: "replication_schedule",
   },
-  comment,
+  comment: { ...comment, setAfterCreate: true },
   adopt,
   allowDataLoss,
 } satisfies Properties;
@@ -128,7 +136,7 @@ function accountOf(row: Row): string {
 async function ownPrimary(group: string, world: World): Promise<Row | undefined> {
   const primaries = (await world.account.findAll(GROUPS, group)).filter((row) => isYes(row.is_primary));
   if (primaries.length < 2) return primaries[0];
-  const [own = {}] = await world.account.ask("SELECT CURRENT_ACCOUNT()", objectId("account", ""));
+  const [own = {}] = await world.account.ask(ACCOUNT, () => "SELECT CURRENT_ACCOUNT()");
   return primaries.find((row) => Object.values(own).includes(row.account_locator));
 }
 
@@ -228,9 +236,14 @@ export const replicationGroup: Kind<ReplicationGroupSpec> = {
       setValue(live, "allowedAccounts", without(accounts, without([accountOf(row)], spec.allowedAccounts)));
     }
     if (wanted("allowedDatabases")) {
-      const about = (spec.allowedDatabases ?? []).map((database) => objectId("database", database));
-      const sql = `SHOW DATABASES IN REPLICATION GROUP ${spec.name}`;
-      const rows = await askAbout(world, sql, [objectId(GROUPS.namespace, spec.name), ...about]);
+      const rows = await world.account.ask(
+        objectId(GROUPS.namespace, spec.name),
+        (it) => `SHOW DATABASES IN REPLICATION GROUP ${it}`,
+        {
+          alsoAbout: spec.allowedDatabases?.map((database) => objectId("database", database)),
+          mapNames: (row, map) => mapCells(row, "database", ["name"], map),
+        },
+      );
       setValue(
         live,
         "allowedDatabases",

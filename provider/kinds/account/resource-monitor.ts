@@ -1,5 +1,5 @@
 import { wholeSpec } from "../../model/compare";
-import { objectId } from "../../model/ids";
+import { everyObject, objectId } from "../../model/ids";
 import {
   type Change,
   erased,
@@ -11,7 +11,7 @@ import {
 } from "../../model/kind";
 import { conflictIf, Refusal } from "../../model/problems";
 import { type Hazard, hazard } from "../../model/steps";
-import { expectedName, type Listing, type World } from "../../model/world";
+import type { Listing, World } from "../../model/world";
 import { quoteName, storedName } from "../../sql/identifiers";
 import { clauses, inBrackets, literal } from "../../sql/literals";
 import { parseMinute } from "../../sql/timestamps";
@@ -162,12 +162,8 @@ async function stillLimited(live: Live<ResourceMonitorSpec>, world: World): Prom
   const rows = await world.account.list(WAREHOUSES, "");
   const assigned = rows
     .filter((row) => cellText(row.resource_monitor) === storedName(live.name))
-    .map((row) => expectedName(world, "warehouse", quoteName(String(row.name))))
-    .filter((warehouse) => {
-      const id = objectId("warehouse", warehouse);
-      const declared = world.applying ? undefined : world.program.get(id);
-      return declared ? declared.spec.resourceMonitor === live.name : !world.alsoDropped?.has(id);
-    });
+    .map((row) => quoteName(String(row.name)))
+    .filter((warehouse) => !world.isRemoved(objectId("warehouse", warehouse)));
   return live.row.level === "ACCOUNT" ? ["the whole account", ...assigned] : assigned;
 }
 
@@ -247,9 +243,19 @@ export const resourceMonitor: Kind<ResourceMonitorSpec> = {
   },
 
   async drop(_spec, live, world) {
-    const limited = await stillLimited(live, world);
-    const message = `Dropping ${live.name} lifts the credit limit of ${someOf(limited)}.`;
-    const hazards = limited.length > 0 ? [hazard("loses-data", message)] : [];
-    return [{ sql: `DROP RESOURCE MONITOR IF EXISTS ${live.name}`, hazards }];
+    const lastLook = async (now: World): Promise<Hazard[]> => {
+      const limited = await stillLimited(live, now);
+      const message = `Dropping ${live.name} lifts the credit limit of ${someOf(limited)}.`;
+      return limited.length > 0 ? [hazard("loses-data", message)] : [];
+    };
+    const touches = [everyObject("warehouse")];
+    return [
+      {
+        sql: `DROP RESOURCE MONITOR IF EXISTS ${live.name}`,
+        hazards: await lastLook(world),
+        lastLook,
+        touches,
+      },
+    ];
   },
 };

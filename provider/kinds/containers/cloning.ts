@@ -1,11 +1,10 @@
 // `cloneOf`, for databases and schemas. What the clone brings is taken over in plan/clones.ts.
-import { type Clone, moved, namesSource } from "../../plan/clones";
 import { objectId } from "../../model/ids";
 import { type Live, nameInRow, type Property, type Value } from "../../model/kind";
 import { Refusal } from "../../model/problems";
-import { type Hazard, hazard, type Step } from "../../model/steps";
+import { type Clone, type Hazard, hazard, type Step } from "../../model/steps";
 import type { Listing, World } from "../../model/world";
-import { parentName, storedName } from "../../sql/identifiers";
+import { moved, namesContainer, parentName, storedName } from "../../sql/identifiers";
 import { querySources, renameInQuery, splitDefinition } from "../../sql/queries";
 import { unlessUnreadable } from "../../sql/text-error";
 import { schemasOf } from "./containers";
@@ -31,7 +30,7 @@ async function strayHazards(clone: Clone, world: World): Promise<Hazard[]> {
       .filter((row) => {
         const query = unlessUnreadable(() => splitDefinition(String(row.text ?? ""))?.query);
         const sql = [query, row.definition, row.condition, row.action].join(" ");
-        return !isYes(row.is_materialized) && namesSource(sql, clone);
+        return !isYes(row.is_materialized) && namesContainer(sql, clone.source);
       })
       .map((row) => moved(nameInRow(row), clone.source, clone.name))
       .filter((name) => !world.program.get(objectId(listing.namespace, name)));
@@ -51,8 +50,7 @@ export async function cloneStep(listing: Listing, clone: Clone, world: World): P
     throw new Refusal({ code: "invalid-value", property: "cloneOf", message });
   }
   return {
-    about: objectId(listing.namespace, clone.name),
-    foresees: { cloneOf: clone.source },
+    effects: [{ clone }],
     hazards: await strayHazards(clone, world),
   };
 }

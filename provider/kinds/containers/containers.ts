@@ -1,7 +1,7 @@
 // What databases and schemas share.
 import { contentsOf, objectId } from "../../model/ids";
 import { type Change, type Kind, type Live, nameInRow, type Properties, type Wanted } from "../../model/kind";
-import { hazard, type Step } from "../../model/steps";
+import { type Hazard, hazard, type Step } from "../../model/steps";
 import type { Account, Listing, Row, World } from "../../model/world";
 import { childName, quoteName } from "../../sql/identifiers";
 import { ALERTS, LIFECYCLE_POLICIES, SCHEMAS, TABLES, TASKS, VIEWS } from "../../model/listings";
@@ -92,21 +92,29 @@ export async function schemasOf(database: string, account: Account): Promise<str
 }
 
 export async function schemaContents(schema: string, world: World): Promise<string[]> {
-  if (world.applying) world.account.forget([contentsOf(schema)]);
   const found = await Promise.all(
     CONTENTS.map(async (listing) => {
       const rows = await listIfSupported(world.account, listing, schema);
       const names = rows.map((row) =>
         row.database_name ? nameInRow(row) : childName(schema, quoteName(String(row.name))),
       );
-      return names.filter((name) => !world.alsoDropped?.has(objectId(listing.namespace, name)));
+      return names.filter((name) => !world.isRemoved(objectId(listing.namespace, name)));
     }),
   );
   return found.flat();
 }
 
-export function dropContainer(objectType: string, name: string, contents: readonly string[]): Step[] {
-  const message = `Dropping ${name} also drops what it still holds: ${someOf(contents)}.`;
-  const hazards = contents.length > 0 ? [hazard("loses-data", message)] : [];
-  return [{ sql: `DROP ${objectType} IF EXISTS ${name}`, hazards, touches: [contentsOf(name)] }];
+export async function dropContainer(
+  objectType: string,
+  name: string,
+  contentsIn: (world: World) => Promise<string[]>,
+  world: World,
+): Promise<Step[]> {
+  const lastLook = async (now: World): Promise<Hazard[]> => {
+    const contents = await contentsIn(now);
+    const message = `Dropping ${name} also drops what it still holds: ${someOf(contents)}.`;
+    return contents.length > 0 ? [hazard("loses-data", message)] : [];
+  };
+  const hazards = await lastLook(world);
+  return [{ sql: `DROP ${objectType} IF EXISTS ${name}`, hazards, lastLook, touches: [contentsOf(name)] }];
 }

@@ -11,7 +11,9 @@ import {
   schemaContents,
   schemasOf,
 } from "./containers";
-import { DATABASES } from "../../model/listings";
+import { cellsEffect, type Effect } from "../../model/steps";
+import type { World } from "../../model/world";
+import { DATABASES, SCHEMAS } from "../../model/listings";
 import { name } from "../../model/properties";
 import { validateRetention } from "./retention";
 import { createClauses } from "../../model/clauses";
@@ -24,6 +26,20 @@ const properties = {
 } satisfies Properties;
 
 export type DatabaseSpec = SpecOf<typeof properties>;
+
+async function databaseContents(container: string, world: World): Promise<string[]> {
+  const contents = (await schemasOf(container, world.account)).map(async (schema) => {
+    if (world.isRemoved(objectId("schema", schema))) return [];
+    return storedName(schema) === "PUBLIC" ? schemaContents(schema, world) : [schema];
+  });
+  return (await Promise.all(contents)).flat();
+}
+
+/** Every new database comes with one. */
+function publicSchemaOf(container: string): Effect {
+  const cells = { comment: "", options: "", retention_time: null };
+  return cellsEffect(SCHEMAS, `${container}.PUBLIC`, cells);
+}
 
 export const database: Kind<DatabaseSpec> = {
   name: "Database",
@@ -50,19 +66,13 @@ export const database: Kind<DatabaseSpec> = {
         createClauses(properties, spec),
       ),
       touches: [contentsOf(spec.name)],
+      effects: [publicSchemaOf(spec.name)],
       ...(spec.cloneOf && (await cloneStep(DATABASES, { name: spec.name, source: spec.cloneOf }, world))),
     },
   ],
 
   alter: (change, world) => alterContainer(database, change, world),
 
-  async drop(spec, live, world) {
-    if (world.applying) world.account.forget([contentsOf(spec.name)]);
-    const schemas = await schemasOf(spec.name, world.account);
-    const contents = schemas.map(async (schema) => {
-      if (world.alsoDropped?.has(objectId("schema", schema))) return [];
-      return storedName(schema) === "PUBLIC" ? schemaContents(schema, world) : [schema];
-    });
-    return dropContainer("DATABASE", live.name, (await Promise.all(contents)).flat());
-  },
+  drop: (_spec, { name: dropped }, world) =>
+    dropContainer("DATABASE", dropped, (now) => databaseContents(dropped, now), world),
 };

@@ -1,4 +1,4 @@
-import { objectId } from "../../model/ids";
+import { ACCOUNT } from "../../model/ids";
 import { type Change, EVERYTHING, type Live, type Property, type Wanted } from "../../model/kind";
 import { conflictIf, type Problem } from "../../model/problems";
 import { type Hazard, hazard } from "../../model/steps";
@@ -37,8 +37,8 @@ async function inheritedDays(name: string, isTransient: boolean, world: World): 
     ? (await world.account.find(listing, parent))?.retention_time
     : (
         await world.account.ask(
-          `SHOW PARAMETERS LIKE '${dataRetentionTimeInDays.keyword}' IN ACCOUNT`,
-          objectId("account", ""),
+          ACCOUNT,
+          () => `SHOW PARAMETERS LIKE '${dataRetentionTimeInDays.keyword}' IN ACCOUNT`,
         )
       )[0]?.value;
   return Math.min(Number(days ?? 1), isTransient ? 1 : Infinity);

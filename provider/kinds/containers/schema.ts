@@ -1,7 +1,6 @@
-import { contentsOf, objectId } from "../../model/ids";
+import { contentsOf } from "../../model/ids";
 import { fullName, type Kind, type Properties, type SpecOf } from "../../model/kind";
 import { conflictIf } from "../../model/problems";
-import type { Row, World } from "../../model/world";
 import { clauses } from "../../sql/literals";
 import { cloneOf, cloneStep } from "./cloning";
 import {
@@ -11,7 +10,7 @@ import {
   liveContainer,
   schemaContents,
 } from "./containers";
-import { DATABASES, SCHEMAS } from "../../model/listings";
+import { SCHEMAS } from "../../model/listings";
 import { name } from "../../model/properties";
 import { validateRetention } from "./retention";
 import { createClauses, setValue } from "../../model/clauses";
@@ -26,14 +25,6 @@ const properties = {
 } satisfies Properties;
 
 export type SchemaSpec = SpecOf<typeof properties>;
-
-/** In a preview, the PUBLIC schema that a database still to be created will come with. */
-async function comingPublicSchema(spec: SchemaSpec, world: World): Promise<Row | undefined> {
-  const isComing =
-    !world.applying && spec.name === "PUBLIC" && world.program.get(objectId("database", spec.database));
-  if (!isComing || (await world.account.find(DATABASES, spec.database))) return undefined;
-  return { comment: "", options: "", retention_time: null };
-}
 
 export const schema: Kind<SchemaSpec> = {
   name: "Schema",
@@ -54,7 +45,7 @@ export const schema: Kind<SchemaSpec> = {
 
   async observe(spec, world, wanted) {
     const qualified = fullName(schema, spec);
-    const row = (await world.account.find(SCHEMAS, qualified)) ?? (await comingPublicSchema(spec, world));
+    const row = await world.account.find(SCHEMAS, qualified);
     if (!row) return undefined;
     const live = await liveContainer<SchemaSpec>(properties, qualified, row, world, wanted);
     if (row.options !== undefined)
@@ -85,6 +76,6 @@ export const schema: Kind<SchemaSpec> = {
     return [...steps, { sql: `ALTER SCHEMA ${change.name} ${action} MANAGED ACCESS` }];
   },
 
-  drop: async (spec, live, world) =>
-    dropContainer("SCHEMA", live.name, await schemaContents(fullName(schema, spec), world)),
+  drop: (_spec, { name: dropped }, world) =>
+    dropContainer("SCHEMA", dropped, (now) => schemaContents(dropped, now), world),
 };

@@ -14,7 +14,7 @@ import {
   validateColumnList,
 } from "./derived";
 import { guardingLifecycle, storageLifecyclePolicy } from "./lifecycle-use";
-import { raiseReadersFirst } from "./lag-order";
+import { leavingLag, raiseReadersFirst } from "./lag-order";
 import { DYNAMIC_TABLES, TABLES } from "../../model/listings";
 import { alterPolicies, readPolicies, viewPolicyProperties } from "./policies";
 import {
@@ -147,8 +147,7 @@ async function withTableRow(
   world: World,
   wanted: Wanted,
 ): Promise<typeof live | undefined> {
-  if (!wanted("transient") && !wanted("dataRetentionTimeInDays") && !spec.adopt && !world.adoptAll)
-    return live;
+  if (!wanted("transient") && !wanted("dataRetentionTimeInDays") && !spec.adopt) return live;
   const row = await world.account.find(TABLES, live.name);
   if (!row) return live;
   if (tableKindOf(row) === "interactive table") return undefined;
@@ -189,7 +188,7 @@ export const dynamicTable: Kind<DynamicTableSpec> = guardingLifecycle<DynamicTab
 
   rebuild: async (change, whole, world) => [
     ...(await raiseReadersFirst(change, world)),
-    ...(await rebuildRelation(parts, change, whole, world)),
+    ...leavingLag(DYNAMIC_TABLES, change, await rebuildRelation(parts, change, whole, world)),
   ],
 
   async alter(change, world) {
@@ -198,7 +197,11 @@ export const dynamicTable: Kind<DynamicTableSpec> = guardingLifecycle<DynamicTab
     return [
       ...(await finishInterrupted(parts, change, world)),
       ...(await raiseReadersFirst(change, world)),
-      ...alterSettings(alter, properties, change, await retentionHazards(change, world)),
+      ...leavingLag(
+        DYNAMIC_TABLES,
+        change,
+        alterSettings(alter, properties, change, await retentionHazards(change, world)),
+      ),
       ...alterClustering(alter, change),
       ...alterPolicies(DYNAMIC_TABLE, change),
       ...alterSearchOptimization(DYNAMIC_TABLE, change),

@@ -1,3 +1,4 @@
+import { leavingLag } from "./lag-order";
 import { z } from "zod";
 import {
   type Change,
@@ -9,7 +10,7 @@ import {
   type Value,
 } from "../../model/kind";
 import { conflictIf } from "../../model/problems";
-import { type Hazard, hazard, type Step } from "../../model/steps";
+import { hazard, type Step } from "../../model/steps";
 import type { World } from "../../model/world";
 import { parseDataType, sameDataType } from "../../sql/data-types";
 import { clauses } from "../../sql/literals";
@@ -39,11 +40,11 @@ import {
 } from "./rebuild";
 import { readSchedulingState, refreshProperties, refreshSteps, refuseInteractiveRefresh } from "./refreshing";
 import { INTERACTIVE_TABLE, relationOccupant } from "./relation-types";
-import { rowLoss } from "./row-guard";
+import { guardRows } from "./row-guard";
 import { alterSearchOptimization, readSearchOptimization, searchOptimization } from "./search-optimization";
 import { alterSettings, createClauses, except, liveFromRow } from "../../model/clauses";
 import { clusteringKey, lag } from "../../model/sql-values";
-import { identifier, listOf, parsedText, standardWarehouse } from "../../model/values";
+import { identifier, isYes, listOf, parsedText, standardWarehouse } from "../../model/values";
 import { renameWithViews, viewsOnTop } from "./views-on-top";
 
 const typedColumns: Value<{ name: string; type: string }[]> = {
@@ -138,14 +139,18 @@ async function typedList(
   );
 }
 
-async function replacementHazards(
-  { name, live, previous }: Change<InteractiveTableSpec>,
-  world: World,
-): Promise<Hazard[]> {
-  const losses = isStatic(live, previous)
-    ? await rowLoss("Rebuilding", INTERACTIVE_TABLES, live.name, world)
-    : [];
-  return [hazard("recomputes", `Every row of ${name} is loaded again.`), ...losses];
+function replacementHazards({
+  name,
+  live,
+  previous,
+}: Change<InteractiveTableSpec>): Pick<Step, "hazards" | "lastLook"> {
+  const guard = isStatic(live, previous)
+    ? guardRows("Rebuilding", INTERACTIVE_TABLES, name, live)
+    : undefined;
+  return {
+    ...guard,
+    hazards: [hazard("recomputes", `Every row of ${name} is loaded again.`), ...(guard?.hazards ?? [])],
+  };
 }
 
 const parts: RelationParts<InteractiveTableSpec> = {
@@ -167,7 +172,7 @@ const parts: RelationParts<InteractiveTableSpec> = {
     return {
       sql,
       session: await loadSession(spec, world),
-      hazards: replacing && (await replacementHazards(replacing, world)),
+      ...(replacing && replacementHazards(replacing)),
     };
   },
 };
@@ -189,6 +194,7 @@ export const interactiveTable: Kind<InteractiveTableSpec> = guardingLifecycle<In
   properties,
   listings: [INTERACTIVE_TABLES],
   holdsData: (spec) => spec.targetLag === undefined,
+  isLeftOutOfClone: (row, listing) => listing === INTERACTIVE_TABLES || isYes(row.is_interactive),
 
   validate: (spec) => [
     ...conflictIf(
@@ -249,7 +255,7 @@ export const interactiveTable: Kind<InteractiveTableSpec> = guardingLifecycle<In
     const keepsNames = (namesInQuery(desired.query ?? "")?.join() ?? liveNames) === liveNames;
     const unlisted = !desired.columns && keepsNames ? ["columns"] : [];
     if (!isStatic(live, previous) || desired.targetLag) return unlisted;
-    const follow = (name: string): string => world.renames.follow("relation", name);
+    const follow = (name: string): string => world.renamed("relation", name);
     const readsTheSame =
       previous?.query &&
       desired.query &&
@@ -266,14 +272,9 @@ export const interactiveTable: Kind<InteractiveTableSpec> = guardingLifecycle<In
 
   rename: (change, world) => renameWithViews(INTERACTIVE_TABLE, change, world),
 
-  rebuild(change, whole, world) {
-    const { query } = change.desired;
-    return rebuildRelation(
-      parts,
-      change,
-      { ...whole, query, ...(!whole.targetLag && { suspended: false }) },
-      world,
-    );
+  async rebuild(change, whole, world) {
+    const spec = { ...whole, query: change.desired.query, ...(!whole.targetLag && { suspended: false }) };
+    return leavingLag(INTERACTIVE_TABLES, change, await rebuildRelation(parts, change, spec, world));
   },
 
   async alter(change, world) {
@@ -281,10 +282,14 @@ export const interactiveTable: Kind<InteractiveTableSpec> = guardingLifecycle<In
     await refuseInteractiveRefresh(desired, world, changed);
     return [
       ...(await finishInterrupted(parts, change, world)),
-      ...alterSettings(`ALTER INTERACTIVE TABLE ${name}`, properties, {
-        desired,
-        changed: except(changed, "comment"),
-      }),
+      ...leavingLag(
+        INTERACTIVE_TABLES,
+        change,
+        alterSettings(`ALTER INTERACTIVE TABLE ${name}`, properties, {
+          desired,
+          changed: except(changed, "comment"),
+        }),
+      ),
       ...(changed.has("comment") ? commentSteps(INTERACTIVE_TABLE, name, desired.comment) : []),
       ...alterPolicies(INTERACTIVE_TABLE, change),
       ...alterSearchOptimization(INTERACTIVE_TABLE, change),
@@ -296,10 +301,8 @@ export const interactiveTable: Kind<InteractiveTableSpec> = guardingLifecycle<In
     ];
   },
 
-  async drop(spec, live, world) {
-    const hazards = isStatic(live, spec)
-      ? await rowLoss("Dropping", INTERACTIVE_TABLES, fullName(interactiveTable, spec), world)
-      : [];
-    return [{ sql: `DROP TABLE IF EXISTS ${live.name}`, hazards }];
+  drop(spec, live) {
+    const guard = isStatic(live, spec) && guardRows("Dropping", INTERACTIVE_TABLES, live.name, live);
+    return [{ sql: `DROP TABLE IF EXISTS ${live.name}`, ...guard }];
   },
 });

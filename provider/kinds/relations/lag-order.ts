@@ -2,10 +2,11 @@
 // rises raises those of its readers first, from the leaves up.
 import { objectId } from "../../model/ids";
 import { type Change, nameInRow } from "../../model/kind";
-import type { Step } from "../../model/steps";
-import { expectedName, type Row, type World } from "../../model/world";
+import { append } from "../../model/program";
+import { cellsEffect, type Step, withEffects } from "../../model/steps";
+import type { Listing, Row, World } from "../../model/world";
 import { DOWNSTREAM, formatSeconds, lagSeconds } from "../../sql/durations";
-import { parentName, storedName } from "../../sql/identifiers";
+import { parentName } from "../../sql/identifiers";
 import { querySources, splitDefinition } from "../../sql/queries";
 import { unlessUnreadable } from "../../sql/text-error";
 import { DYNAMIC_TABLES, INTERACTIVE_TABLES } from "../../model/listings";
@@ -13,73 +14,69 @@ import type { Refreshing } from "./refreshing";
 import { lag } from "../../model/sql-values";
 
 const anyLag = lag({ downstream: true });
-const LAGGING_KINDS = new Map([
-  ["DynamicTable", { listing: DYNAMIC_TABLES, objectType: "DYNAMIC TABLE" }],
-  ["InteractiveTable", { listing: INTERACTIVE_TABLES, objectType: "INTERACTIVE TABLE" }],
-]);
+const LAGGING = [
+  { listing: INTERACTIVE_TABLES, objectType: "INTERACTIVE TABLE" },
+  { listing: DYNAMIC_TABLES, objectType: "DYNAMIC TABLE" },
+];
 
-/** In a preview, a rename of the table or its schema is still to come. */
-interface Table {
-  name: string;
-  liveName: string;
+type Reader = (typeof LAGGING)[number] & { name: string; row: Row };
+
+/** The sources in the row's query, under the names that they have by now. */
+function liveSources(row: Row, world: World): string[] {
+  const query = unlessUnreadable(() => splitDefinition(String(row.text ?? ""))?.query) ?? "";
+  const sources = unlessUnreadable(() => querySources(query, parentName(nameInRow(row)))) ?? [];
+  return sources.flatMap((source) => [source, world.renamed("relation", source)]);
 }
 
-function reads(row: Row, source: Table, world: World): boolean {
-  const text = String(row.text ?? "");
-  if (!text.toUpperCase().includes(storedName(source.liveName).toUpperCase().replaceAll('"', '""')))
-    return false;
-  const sources = unlessUnreadable(() =>
-    querySources(splitDefinition(text)?.query ?? "", parentName(nameInRow(row))),
-  );
-  return (
-    sources?.some(
-      (name) => name === source.liveName || world.renames.follow("relation", name) === source.name,
-    ) ?? false
-  );
-}
-
-/** The tables that will read `source` after this run, and those in its schema that read it now. */
-async function readersOf(source: Table, world: World): Promise<(Table & { isLeaving: boolean })[]> {
-  const declared = world.program.readersOf(source.name).map(({ name }) => name);
-  const listings = [...LAGGING_KINDS].filter(([kind]) => world.program.ofKind(kind).length > 0);
-  const rows = await Promise.all(
-    listings.map(([, { listing }]) =>
-      world.account.list(listing, parentName(source.liveName), { ignoreWrites: true }),
-    ),
-  );
-  const liveNames = new Map(declared.map((name) => [name, name]));
-  for (const row of rows.flat()) {
-    const name = expectedName(world, "relation", nameInRow(row));
-    if (liveNames.has(name) || reads(row, source, world)) liveNames.set(name, nameInRow(row));
+/** The stack's tables that read each source now, also those that a later step moves, renames or drops. */
+async function readersBySource(world: World): Promise<Map<string, Reader[]>> {
+  const listed = await Promise.all(LAGGING.map(({ listing }) => world.account.list(listing, "")));
+  const bySource = new Map<string, Reader[]>();
+  const seen = new Set<string>();
+  for (const [index, lagging] of LAGGING.entries()) {
+    for (const row of listed[index] ?? []) {
+      const name = nameInRow(row);
+      const id = objectId("relation", name);
+      if (seen.has(name) || !(world.declarationOf(id) || world.isRemoved(id))) continue;
+      seen.add(name);
+      for (const source of new Set(liveSources(row, world)))
+        append(bySource, source, { ...lagging, name, row });
+    }
   }
-  return [...liveNames].map(([name, liveName]) => ({ name, liveName, isLeaving: !declared.includes(name) }));
+  return bySource;
 }
 
-async function raiseReaders(
-  source: Table,
+function raiseReaders(
+  source: string,
   seconds: number,
-  world: World,
-  raised: Map<string, number>,
-): Promise<Step[]> {
-  const steps: Step[] = [];
-  for (const reader of await readersOf(source, world)) {
-    const declared = world.program.get(objectId("relation", reader.name));
-    const kind = LAGGING_KINDS.get(declared?.kind ?? "");
-    if (!declared || !kind || (raised.get(reader.name) ?? 0) >= seconds) continue;
-    const liveLag = anyLag.read?.(
-      (await world.account.find(kind.listing, reader.liveName))?.target_lag ?? null,
-    );
-    if (!liveLag || (lagSeconds(liveLag) ?? 0) >= seconds) continue;
-    const declaredLag = declared.spec.targetLag as string | undefined;
+  context: { readers: Map<string, Reader[]>; raised: Map<string, number>; world: World },
+): Step[] {
+  const { readers, raised, world } = context;
+  return (readers.get(source) ?? []).flatMap(({ name, row, listing, objectType }) => {
+    const liveLag = anyLag.read?.(row.target_lag ?? null);
+    if (!liveLag || Math.max(lagSeconds(liveLag) ?? 0, raised.get(name) ?? 0) >= seconds) return [];
+    const about = objectId("relation", name);
+    const declaredLag = world.declarationOf(about)?.spec.targetLag as string | undefined;
     const needed = Math.max(seconds, liveLag === DOWNSTREAM ? 0 : (lagSeconds(declaredLag) ?? 0));
-    raised.set(reader.name, needed);
-    steps.push(...(await raiseReaders(reader, needed, world, raised)));
-    if (liveLag === DOWNSTREAM) continue;
+    raised.set(name, needed);
+    const below = raiseReaders(name, needed, context);
+    if (liveLag === DOWNSTREAM) return below;
     const targetLag = declaredLag === DOWNSTREAM ? DOWNSTREAM : formatSeconds(needed);
-    const sql = `ALTER ${kind.objectType} ${reader.name} SET TARGET_LAG = ${anyLag.render?.(targetLag)}`;
-    steps.push({ sql, about: declared.id, foresees: { targetLag }, runsAlone: reader.isLeaving });
-  }
-  return steps;
+    const sql = `ALTER ${objectType} ${name} SET TARGET_LAG = ${anyLag.render?.(targetLag)}`;
+    return [...below, { sql, about, effects: [cellsEffect(listing, name, { target_lag: targetLag })] }];
+  });
+}
+
+/** A source that is planned later raises only the tables that still read it, from the lags that they have by then. */
+export function leavingLag(
+  listing: Listing,
+  change: Change<Refreshing & { query?: string }>,
+  steps: Step[],
+): Step[] {
+  const { name, desired, changed } = change;
+  if (!changed.has("targetLag") && !changed.has("query")) return steps;
+  const text = changed.has("query") && { text: `CREATE TABLE ${name} AS ${desired.query}` };
+  return withEffects(steps, cellsEffect(listing, name, { target_lag: desired.targetLag ?? null, ...text }));
 }
 
 /** A downstream table passes the longest lag of its sources on to its readers. */
@@ -102,5 +99,10 @@ export async function raiseReadersFirst(
 ): Promise<Step[]> {
   const seconds = lagSeconds(desired.targetLag) ?? (changed.has("query") ? lagAbove(name, world) : 0);
   const rises = seconds > (lagSeconds(live.values.targetLag) ?? 0);
-  return rises ? raiseReaders({ name, liveName: live.name }, seconds, world, new Map()) : [];
+  if (!rises) return [];
+  return raiseReaders(live.name, seconds, {
+    readers: await readersBySource(world),
+    raised: new Map(),
+    world,
+  });
 }

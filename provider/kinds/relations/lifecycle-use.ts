@@ -30,15 +30,18 @@ interface Archive {
 }
 
 export async function describePolicy(name: string, world: World): Promise<Row | undefined> {
-  const sql = `DESCRIBE STORAGE LIFECYCLE POLICY ${name}`;
-  return (await world.account.ask(sql, objectId(LIFECYCLE_POLICY, name)))[0];
+  return (
+    await world.account.ask(
+      objectId(LIFECYCLE_POLICY, name),
+      (it) => `DESCRIBE STORAGE LIFECYCLE POLICY ${it}`,
+    )
+  )[0];
 }
 
-/** What the policy does by the time the steps run. Undefined if the role cannot see it. */
+/** Undefined if the role cannot see the policy. One that this run makes or changes has its archive in its row. */
 async function archiveOf(name: string, world: World): Promise<Archive | undefined> {
-  const declared = world.applying ? undefined : world.program.get(objectId(LIFECYCLE_POLICY, name))?.spec;
-  if (declared) return { tier: declared.archiveTier, days: declared.archiveForDays as number | undefined };
-  const row = (await world.account.find(LIFECYCLE_POLICIES, name)) && (await describePolicy(name, world));
+  const listed = await world.account.find(LIFECYCLE_POLICIES, name);
+  const row = listed && ("archive_tier" in listed ? listed : await describePolicy(name, world));
   return (
     row && { tier: cellText(row.archive_tier), days: Number(cellText(row.archive_for_days)) || undefined }
   );

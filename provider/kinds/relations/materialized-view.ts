@@ -46,7 +46,12 @@ const properties = {
   },
   secure,
   clusterBy,
-  suspended: { ...flag, doc: "Stop its upkeep. It cannot be queried meanwhile.", fresh: false },
+  suspended: {
+    ...flag,
+    doc: "Stop its upkeep. It cannot be queried meanwhile.",
+    fresh: false,
+    setAfterCreate: true,
+  },
   comment,
   columns: columnNames,
   ...viewPolicyProperties,
@@ -96,6 +101,7 @@ export const materializedView: Kind<MaterializedViewSpec> = {
   namespace: "relation",
   properties,
   listings: [MATERIALIZED_VIEWS],
+  isLeftOutOfClone: (row) => /^[^(']*\bINTERACTIVE\s+MATERIALIZED\b/i.test(String(row.text)),
   validate: (spec) => validateColumnList(spec.clusterBy?.length || spec.maskingPolicies?.length, spec),
 
   async observe(spec, world, wanted) {

@@ -1,7 +1,16 @@
 // Existing policies, set on a table, a view or their columns.
 import { z } from "zod";
-import { objectId } from "../../model/ids";
-import type { Change, Live, Properties, SpecOf, Value, Wanted } from "../../model/kind";
+import { LIFECYCLE_POLICIES } from "../../model/listings";
+import { type NameMap, objectId } from "../../model/ids";
+import {
+  type Change,
+  type Live,
+  mapCells,
+  type Properties,
+  type SpecOf,
+  type Value,
+  type Wanted,
+} from "../../model/kind";
 import type { Step } from "../../model/steps";
 import type { Cell, Row, World } from "../../model/world";
 import { joinName, quoteName, splitName, splitNameList } from "../../sql/identifiers";
@@ -125,6 +134,18 @@ export function nameOfParts(...cells: (Cell | undefined)[]): string {
   return joinName(cells.map(String));
 }
 
+/** The function is in the database of the object that it is about. */
+export function informationSchemaCall(name: string, call: (quotedName: string) => string): string {
+  const database = quoteName(splitName(name)[0] as string);
+  return `SELECT * FROM TABLE(${database}.INFORMATION_SCHEMA.${call(literal(name))})`;
+}
+
+function mapGovernanceNames(row: Row, map: NameMap): Row {
+  const namespace = row.POLICY_KIND === "STORAGE_LIFECYCLE_POLICY" ? LIFECYCLE_POLICIES.namespace : "policy";
+  const mapped = mapCells(row, namespace, ["POLICY_DB", "POLICY_SCHEMA", "POLICY_NAME"], map);
+  return mapCells(mapped, "tag", ["TAG_DATABASE", "TAG_SCHEMA", "TAG_NAME"], map);
+}
+
 /** The rows of an Information Schema function about one relation. The only reads that need a warehouse. */
 export async function governanceRows(
   call: (name: string) => string,
@@ -137,9 +158,10 @@ export async function governanceRows(
     [own, live.values.warehouse],
     `Reading the policies of ${live.name}`,
   );
-  const database = quoteName(splitName(live.name)[0] as string);
-  const sql = `SELECT * FROM TABLE(${database}.INFORMATION_SCHEMA.${call(literal(live.name))})`;
-  return world.account.ask(sql, objectId("relation", live.name), { warehouse });
+  return world.account.ask(objectId("relation", live.name), (name) => informationSchemaCall(name, call), {
+    warehouse,
+    mapNames: mapGovernanceNames,
+  });
 }
 
 /** Policies that come with a tag are left out: they come back with the tag. */

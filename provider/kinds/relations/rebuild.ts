@@ -2,11 +2,12 @@
 import { objectId } from "../../model/ids";
 import type { Change } from "../../model/kind";
 import type { Step } from "../../model/steps";
-import { expectedName, type World } from "../../model/world";
+import type { World } from "../../model/world";
 import { literal } from "../../sql/literals";
 import { attach, warehousesServing } from "../warehouses/attachments";
 import { carriedGovernance, declaredGovernance, type Governance } from "./governance";
-import { heldGrants, OWNERSHIP, regrant } from "../access/regrant";
+import { OWNERSHIP } from "../access/securables";
+import { heldGrants, regrant } from "../access/regrant";
 import { type Note, splitNote, withNote } from "../../model/notes";
 import type { Governed } from "./policies";
 import { comment } from "../../model/properties";
@@ -90,14 +91,13 @@ async function restoreSteps<S extends Relation>(
   const { name, desired } = change;
   // A role may have been renamed since an interrupted run wrote the note.
   const grants = (note.grants ?? []).map((grant) =>
-    isFresh || grant.to !== "ROLE"
-      ? grant
-      : { ...grant, grantee: world.renames.follow("role", grant.grantee) },
+    isFresh || grant.to !== "ROLE" ? grant : { ...grant, grantee: world.renamed("role", grant.grantee) },
   );
   const orTolerant = (isStrict: boolean, steps: Step[]): Step[] => (isStrict ? steps : tolerant(steps));
   const warehouses = (note.warehouses ?? []).map((warehouse) =>
-    isFresh ? warehouse : world.renames.follow("warehouse", warehouse),
+    isFresh ? warehouse : world.renamed("warehouse", warehouse),
   );
+  const views = (note.views ?? []).map((view) => (isFresh ? view : world.renamed("relation", view)));
   return [
     ...orTolerant(
       isFresh,
@@ -112,7 +112,7 @@ async function restoreSteps<S extends Relation>(
     ),
     ...orTolerant(desired.searchOptimization !== undefined, afterCreate(type, name, { search: note.search })),
     ...afterCreate(type, name, { suspend: note.suspend }),
-    ...((await viewsOnTop?.restore(note.views ?? [], change, world, isFresh)) ?? []),
+    ...((await viewsOnTop?.restore(views, change, world, isFresh)) ?? []),
     ...((await parts.restoreOthers?.(note, change, world, isFresh)) ?? []),
     ...orTolerant(
       isFresh,
@@ -154,7 +154,7 @@ export async function rebuildRelation<S extends Relation>(
   const { name, live } = change;
   const [governance, grants, warehouses, views] = await Promise.all([
     carriedGovernance(type, change, whole, world),
-    heldGrants(`${type.ownedAs} ${live.name}`, objectId("relation", live.name), world),
+    heldGrants(type.ownedAs, objectId("relation", live.name), world),
     warehousesServing(live.name, name, world),
     viewsOnTop?.find(live.name, world),
   ]);
@@ -170,8 +170,7 @@ export async function rebuildRelation<S extends Relation>(
     views: merged(earlier.views, views),
   };
   const restore = await restoreSteps(parts, change, note, world, true);
-  const written = { ...note, views: note.views?.map((view) => expectedName(world, "relation", view)) };
-  const noted = restore.length > 0 ? { ...whole, comment: withNote(whole.comment, written) } : whole;
+  const noted = restore.length > 0 ? { ...whole, comment: withNote(whole.comment, note) } : whole;
   const replace = await parts.define(noted, governance, world, change);
   const touches = [
     ...warehouses.map((warehouse) => objectId("warehouse", warehouse)),

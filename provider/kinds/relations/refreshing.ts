@@ -24,6 +24,7 @@ export const refreshProperties = {
     doc: "Stop its refreshes, and those of the tables that read it.",
     fresh: false,
     pinned: true,
+    setAfterCreate: true,
   },
 } satisfies Properties;
 
@@ -49,7 +50,7 @@ export async function readSchedulingState(
   if (!live.values.suspended || !wanted(EVERYTHING)) return;
   const sources = querySources(live.values.query ?? "", parentName(live.name)).flatMap((source) => [
     source,
-    world.renames.follow("relation", source),
+    world.renamed("relation", source),
   ]);
   const rows = await Promise.all(sources.map((source) => world.account.find(DYNAMIC_TABLES, source)));
   if (rows.some(isSuspended)) live.inherited = [...(live.inherited ?? []), "suspended"];

@@ -28,6 +28,7 @@ export const searchOptimization = {
   doc: '`true` for equality on every column, or targets such as `["EQUALITY(id)", "SUBSTRING(note)"]`. Needs Enterprise Edition.',
   fresh: false,
   pinned: true,
+  setAfterCreate: true,
 } satisfies Property<Search>;
 
 function targetInRow(row: Row): string {
@@ -46,7 +47,10 @@ export async function readSearchOptimization(
   if (!wanted("searchOptimization")) return;
   const isOn = isYes((await world.account.find(TABLES, live.name))?.search_optimization);
   const rows = isOn
-    ? await world.account.ask(`DESCRIBE SEARCH OPTIMIZATION ON ${live.name}`, objectId("relation", live.name))
+    ? await world.account.ask(
+        objectId("relation", live.name),
+        (name) => `DESCRIBE SEARCH OPTIMIZATION ON ${name}`,
+      )
     : [];
   live.values.searchOptimization = rows.length > 0 ? rows.map(targetInRow) : isOn;
 }

@@ -1,20 +1,27 @@
 import { z } from "zod";
 import { everyObject, objectId } from "../../model/ids";
-import { type Change, fullName, type Kind, type Properties, type SpecOf, type Value } from "../../model/kind";
-import { renameStep } from "../../plan/planner";
+import {
+  type Change,
+  fullName,
+  type Kind,
+  type Properties,
+  renameStep,
+  type SpecOf,
+  type Value,
+} from "../../model/kind";
 import { conflictIf, Refusal } from "../../model/problems";
-import { type Hazard, hazard, type Step } from "../../model/steps";
+import { cellsEffect, type Hazard, hazard, type Step, withEffects } from "../../model/steps";
 import type { World } from "../../model/world";
 import { parseDataType, typeFamily } from "../../sql/data-types";
-import { canonicalName, quoteName, splitName } from "../../sql/identifiers";
-import { clauses, inBrackets, literal } from "../../sql/literals";
+import { canonicalName } from "../../sql/identifiers";
+import { clauses, inBrackets } from "../../sql/literals";
 import { splitAtCommas, textOf, tokenize, unwrap } from "../../sql/tokens";
 import { existingWarehouse } from "../warehouses/compute";
 import { heldGrants, regrant } from "../access/regrant";
 import { describePolicy, LIFECYCLE_POLICY, shorterArchive } from "./lifecycle-use";
 import { LIFECYCLE_POLICIES } from "../../model/listings";
 import { type HeldGrant, splitNote, withNote } from "../../model/notes";
-import { nameOfParts } from "./policies";
+import { informationSchemaCall, nameOfParts } from "./policies";
 import { adopt, allowDataLoss, comment, inSchema } from "../../model/properties";
 import { tolerant } from "./rebuild";
 import { alterSettings, createClauses, liveFromRow, setComment } from "../../model/clauses";
@@ -108,10 +115,9 @@ function definition(spec: StorageLifecyclePolicySpec): string {
 
 async function refuseWhileAttached({ live, desired }: PolicyChange, world: World): Promise<void> {
   const warehouse = await existingWarehouse(world, [desired.warehouse], `Finding the tables of ${live.name}`);
-  const database = quoteName(splitName(live.name)[0] as string);
   const [row] = await world.account.ask(
-    `SELECT * FROM TABLE(${database}.INFORMATION_SCHEMA.POLICY_REFERENCES(POLICY_NAME => ${literal(live.name)}))`,
     objectId(LIFECYCLE_POLICY, live.name),
+    (name) => informationSchemaCall(name, (quoted) => `POLICY_REFERENCES(POLICY_NAME => ${quoted})`),
     { warehouse },
   );
   if (!row) return;
@@ -130,6 +136,13 @@ function restoreGrants({ name }: PolicyChange, grants: readonly HeldGrant[]): St
 function bodyHazards({ name, desired }: PolicyChange): Hazard[] {
   const message = `With its new body, ${name} may delete more rows of the tables that use it.`;
   return desired.archiveForDays === undefined ? [hazard("loses-data", message)] : [];
+}
+
+/** The tables that take the policy are planned by what it will do with their rows. */
+function leavingArchive(spec: StorageLifecyclePolicySpec, steps: Step[]): Step[] {
+  const name = fullName(storageLifecyclePolicy, spec);
+  const cells = { archive_tier: spec.archiveTier ?? null, archive_for_days: spec.archiveForDays ?? null };
+  return withEffects(steps, cellsEffect(LIFECYCLE_POLICIES, name, cells));
 }
 
 export const storageLifecyclePolicy: Kind<StorageLifecyclePolicySpec> = {
@@ -164,7 +177,7 @@ export const storageLifecyclePolicy: Kind<StorageLifecyclePolicySpec> = {
     });
   },
 
-  create: (spec) => [{ sql: `CREATE ${definition(spec)}` }],
+  create: (spec) => leavingArchive(spec, [{ sql: `CREATE ${definition(spec)}` }]),
 
   rename({ renamedFrom = "", name }) {
     const step = renameStep(storageLifecyclePolicy, renamedFrom, name);
@@ -179,14 +192,14 @@ export const storageLifecyclePolicy: Kind<StorageLifecyclePolicySpec> = {
     await refuseWhileAttached(change, world);
     const grants = [
       ...(splitNote(live.row.comment).note?.grants ?? []),
-      ...(await heldGrants(`${OBJECT_TYPE} ${live.name}`, objectId(LIFECYCLE_POLICY, live.name), world)),
+      ...(await heldGrants(OBJECT_TYPE, objectId(LIFECYCLE_POLICY, live.name), world)),
     ];
     const noted = grants.length > 0 ? { ...whole, comment: withNote(whole.comment, { grants }) } : whole;
-    return [
+    return leavingArchive(whole, [
       { sql: `CREATE OR REPLACE ${definition(noted)}`, achieves: "definition" },
       ...restoreGrants(change, grants),
       ...(grants.length > 0 ? setComment(`ALTER ${OBJECT_TYPE} ${name}`, properties, whole.comment) : []),
-    ];
+    ]);
   },
 
   alter(change) {
@@ -200,13 +213,13 @@ export const storageLifecyclePolicy: Kind<StorageLifecyclePolicySpec> = {
     const body = changed.has("body")
       ? [{ sql: `${alter} SET BODY -> ${desired.body}`, hazards: bodyHazards(change) }]
       : [];
-    return [
+    return leavingArchive({ archiveTier: live.values.archiveTier ?? undefined, ...desired }, [
       ...(note ? tolerant(restoreGrants(change, note.grants ?? [])) : []),
       ...(note ? setComment(alter, properties, text) : []),
       ...setting("archiveTier"),
       // The policy may run between two statements, so the one that keeps more rows goes first.
       ...(sooner.length > 0 ? [...body, ...days] : [...days, ...body]),
       ...setting("comment"),
-    ];
+    ]);
   },
 };

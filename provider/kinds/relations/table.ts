@@ -34,10 +34,10 @@ import {
   retentionHazards,
   validateRetention,
 } from "../containers/retention";
-import { rowLoss } from "./row-guard";
+import { guardRows } from "./row-guard";
 import { alterSearchOptimization, readSearchOptimization, searchOptimization } from "./search-optimization";
 import { alterSettings, createClauses, liveFromRow, setValue } from "../../model/clauses";
-import { standardWarehouse } from "../../model/values";
+import { isYes, standardWarehouse } from "../../model/values";
 import { renameWithViews, restoringViews, viewsOnTop } from "./views-on-top";
 
 const properties = {
@@ -84,8 +84,8 @@ const parts: RelationParts<TableSpec> = {
       governance.tags,
     );
     if (!replacing) return { sql };
-    const losses = await rowLoss("Rebuilding", TABLES, replacing.live.name, world);
-    return { sql, hazards: [...losses, ...(await retentionHazards(replacing, world))] };
+    const { hazards, lastLook } = guardRows("Rebuilding", TABLES, replacing.name, replacing.live);
+    return { sql, lastLook, hazards: [...hazards, ...(await retentionHazards(replacing, world))] };
   },
 };
 
@@ -97,6 +97,7 @@ export const table: Kind<TableSpec> = guardingLifecycle<TableSpec>({
   properties,
   listings: [TABLES, COLUMNS],
   holdsData: () => true,
+  isLeftOutOfClone: (row) => isYes(row.is_external),
   validate: (spec) => [...validateColumns(spec.columns), ...validateRetention(spec)],
 
   async observe(spec, world, wanted) {
@@ -143,10 +144,7 @@ export const table: Kind<TableSpec> = guardingLifecycle<TableSpec>({
     ];
   },
 
-  drop: async (spec, live, world) => [
-    {
-      sql: `DROP TABLE IF EXISTS ${live.name}`,
-      hazards: await rowLoss("Dropping", TABLES, fullName(table, spec), world),
-    },
+  drop: (_spec, live) => [
+    { sql: `DROP TABLE IF EXISTS ${live.name}`, ...guardRows("Dropping", TABLES, live.name, live) },
   ],
 });

@@ -1,10 +1,10 @@
 // Replacing or renaming a table, or changing one of its columns, makes the materialized views on it invalid.
-import { HEALTH, wholeSpec } from "../../model/compare";
+import { literal } from "../../sql/literals";
+import { wholeSpec } from "../../model/compare";
 import { everyObject, objectId } from "../../model/ids";
-import { type Change, erased, type Live, named, nameInRow } from "../../model/kind";
-import { renameStep } from "../../plan/planner";
-import { hazard, type Step } from "../../model/steps";
-import { expectedName, type World } from "../../model/world";
+import { type Change, erased, type Live, named, nameInRow, renameStep } from "../../model/kind";
+import { cellsEffect, hazard, type Step, withEffects } from "../../model/steps";
+import type { World } from "../../model/world";
 import { parentName } from "../../sql/identifiers";
 import { querySources, renameInQuery } from "../../sql/queries";
 import {
@@ -20,6 +20,9 @@ import { nameOfParts } from "./policies";
 import { commentSteps, finishInterrupted, rebuildRelation, type Relation, type ViewsOnTop } from "./rebuild";
 import type { RelationType } from "./relation-types";
 
+const SUSPENDED_CELLS = { invalid: "true", invalid_reason: "Marked as invalid manually." };
+const INVALID_CELLS = { invalid: "true", invalid_reason: "Its table was renamed." };
+
 async function find(base: string, world: World): Promise<string[]> {
   const rows = await world.account.list(MATERIALIZED_VIEWS, "");
   const onTop = rows.filter(
@@ -30,13 +33,13 @@ async function find(base: string, world: World): Promise<string[]> {
 
 async function rebuildAsItIs(
   live: Live<MaterializedViewSpec>,
-  name: string,
   base: Change<Relation>,
   world: World,
 ): Promise<Step[]> {
+  const { name } = live;
   const { query, interactive } = live.values;
   if (!query) return [];
-  const declared = world.program.get(objectId("relation", name))?.spec.warehouse as string | undefined;
+  const declared = world.declarationOf(objectId("relation", name))?.spec.warehouse as string | undefined;
   const warehouse = await existingWarehouse(world, [declared, base.desired.warehouse], `Rebuilding ${name}`);
   // It has one source, under whatever name that had when the view was made.
   const [source] = querySources(query, parentName(live.name));
@@ -51,8 +54,13 @@ async function rebuildAsItIs(
   const change = { previous: undefined, desired, live, name, changed: new Set<string>() };
   const [replace, ...rest] = await rebuildRelation(materializedViewParts, change, whole, world);
   const warnsInstead = `${name} no longer compiles on ${base.name}. It is invalid until its own query is updated.`;
-  const foresees = { query: desired.query, [HEALTH]: null };
-  return [{ ...(replace as Step), achieves: undefined, warnsInstead, foresees }, ...rest];
+  const copiedText = [desired.query, literal(whole.comment ?? "")];
+  const steps = [{ ...(replace as Step), achieves: undefined, warnsInstead }, ...rest].map((step) => ({
+    ...step,
+    copiedText,
+  }));
+  const cells = whole.suspended ? SUSPENDED_CELLS : { invalid: "false" };
+  return withEffects(steps, cellsEffect(MATERIALIZED_VIEWS, name, { ...cells, text: replace?.sql }));
 }
 
 async function restoreView(
@@ -64,16 +72,18 @@ async function restoreView(
   const spec = named(materializedView, { warehouse: base.desired.warehouse }, view) as MaterializedViewSpec;
   const live = await materializedView.observe(spec, world, () => true);
   if (!live) return [];
-  const name = expectedName(world, "relation", view);
   const steps =
     invalidated || isInvalid(live)
-      ? await rebuildAsItIs(live, name, base, world)
+      ? await rebuildAsItIs(live, base, world)
       : await finishInterrupted(
           materializedViewParts,
-          { previous: undefined, desired: spec, live, name, changed: new Set() },
+          { previous: undefined, desired: spec, live, name: view, changed: new Set() },
           world,
         );
-  return steps.map((step) => ({ ...step, about: objectId("relation", name) }));
+  const { comment } = splitNote(live.row.comment);
+  const about = objectId("relation", view);
+  const onView = steps.map((step) => ({ copiedText: [literal(comment)], ...step, about }));
+  return withEffects(onView, cellsEffect(MATERIALIZED_VIEWS, view, { comment }));
 }
 
 export const viewsOnTop: ViewsOnTop = {
@@ -98,9 +108,7 @@ export async function restoringViews(
   const pending = renamedFrom ? note : undefined;
   const noted = withNote(comment, {
     ...pending,
-    views: [
-      ...new Set([...(pending?.views ?? []), ...views.map((view) => expectedName(world, "relation", view))]),
-    ],
+    views: [...new Set([...(pending?.views ?? []), ...views])],
   });
   return [
     ...commentSteps(type, renamedFrom ?? change.name, noted),
@@ -118,9 +126,7 @@ export async function renameWithViews(
 ): Promise<Step[]> {
   const { name, live, renamedFrom = live.name } = change;
   const views = await find(live.name, world);
-  const byHand = views.filter(
-    (view) => !world.program.get(objectId("relation", expectedName(world, "relation", view))),
-  );
+  const byHand = views.filter((view) => !world.declarationOf(objectId("relation", view)));
   const rename = renameStep({ objectType: type.objectType, namespace: "relation" }, renamedFrom, name);
   const hazards = views.map((view) =>
     hazard("downtime", `${view} is invalid until it is rebuilt on the new name.`),
@@ -130,5 +136,13 @@ export async function renameWithViews(
     ...views.map((view) => objectId("relation", view)),
     everyObject("warehouse"),
   ];
-  return restoringViews(type, change, byHand, [{ ...rename, hazards, touches }], world, renamedFrom);
+  const invalid = views.map((view) => cellsEffect(MATERIALIZED_VIEWS, view, INVALID_CELLS));
+  return restoringViews(
+    type,
+    change,
+    byHand,
+    withEffects([{ ...rename, hazards, touches }], ...invalid),
+    world,
+    renamedFrom,
+  );
 }

@@ -16,7 +16,7 @@ export const scheduledProperties = {
     keyword: "WAREHOUSE",
     column: "warehouse",
   },
-  enabled: { ...flag, doc: "Whether it is started.", default: true },
+  enabled: { ...flag, doc: "Whether it is started.", default: true, setAfterCreate: true },
   comment,
   adopt,
 } satisfies Properties;
@@ -35,12 +35,7 @@ export function liveScheduled<S extends Enabled>(properties: Properties, name: s
 }
 
 export function switchTo(state: "SUSPEND" | "RESUME", kind: ScheduledKind, name: string): Step {
-  const id = objectId(kind.namespace, name);
-  return {
-    sql: `ALTER ${kind.objectType} ${name} ${state}`,
-    about: id,
-    foresees: { enabled: state === "RESUME" },
-  };
+  return { sql: `ALTER ${kind.objectType} ${name} ${state}`, about: objectId(kind.namespace, name) };
 }
 
 /** Runs the edits with the object suspended, and leaves it as the program says. */

@@ -1,41 +1,48 @@
 // A task with predecessors can only be changed while the root of its graph is suspended.
-import { z } from "zod";
+import { topDown } from "../../model/graphs";
 import { objectId } from "../../model/ids";
 import { nameInRow } from "../../model/kind";
-import { type Step, withHold } from "../../model/steps";
-import type { Row, World } from "../../model/world";
-import { canonicalName, childName, parentName, quoteName, storedName } from "../../sql/identifiers";
-import { parseJsonCell } from "../../sql/json-cells";
+import { cellsEffect, type Effect, type Step, withEffects, withHold } from "../../model/steps";
+import type { World } from "../../model/world";
+import { childName, parentName, quoteName, storedName } from "../../sql/identifiers";
 import { clauses } from "../../sql/literals";
-import { TASKS } from "../../model/listings";
+import { predecessors, TASKS } from "../../model/listings";
 import { isStarted, switchTo } from "./scheduled";
 import { standardWarehouse } from "../../model/values";
 
 export const TASK = { objectType: "TASK", namespace: "task" };
 export const MARKER_SUFFIX = "$SNOWPLAN_RESUME";
 
-export function predecessors(row: Row | undefined): string[] {
-  return parseJsonCell(String(row?.predecessors || "[]"), z.array(z.string()), "a list of tasks").map(
-    canonicalName,
-  );
-}
-
 export async function childrenOf(task: string, world: World): Promise<string[]> {
   const rows = await world.account.list(TASKS, parentName(task));
   return rows.filter((row) => predecessors(row).includes(task)).map((row) => nameInRow(row));
 }
 
+/** The other tasks of a graph are planned from its shape, and from whether its root runs. */
+export function leavingTask(
+  name: string,
+  { after, enabled }: { after?: readonly string[]; enabled?: boolean },
+): Effect {
+  return cellsEffect(TASKS, name, {
+    ...(after && { predecessors: JSON.stringify(after) }),
+    ...(enabled !== undefined && { state: enabled ? "started" : "suspended" }),
+  });
+}
+
+/** Snowflake suspends a task that loses its last predecessor. */
+export function leavingPredecessors(name: string, after: readonly string[]): Effect {
+  return leavingTask(name, { after, enabled: after.length === 0 ? false : undefined });
+}
+
 function declaredTask(name: string, world: World): { enabled?: boolean; after?: string[] } | undefined {
-  return world.program.get(objectId("task", name))?.spec;
+  return world.declarationOf(objectId("task", name))?.spec;
 }
 
 async function rootsOf(tasks: readonly string[], world: World): Promise<string[]> {
   const reached = new Set(tasks);
   const roots: string[] = [];
   for (const task of reached) {
-    // In a preview, the tasks above have not been changed or made yet.
-    const declared = world.applying ? undefined : declaredTask(task, world);
-    const above = declared ? (declared.after ?? []) : predecessors(await world.account.find(TASKS, task));
+    const above = predecessors(await world.account.find(TASKS, task));
     if (above.length === 0) roots.push(task);
     for (const predecessor of above) reached.add(predecessor);
   }
@@ -65,13 +72,17 @@ async function pauseOf(root: string, world: World): Promise<Pause> {
     world.account.find(TASKS, marker),
   ]);
   const declared = declaredTask(root, world);
-  const foreseen = world.applying ? undefined : world.foreseen.get(objectId("task", root))?.enabled;
-  const started = foreseen === undefined ? isStarted(row) : foreseen === true;
+  const started = isStarted(row);
   const suspend = switchTo("SUSPEND", TASK, root);
   const runs = declared
     ? declared.enabled === true && !declared.after?.length
     : started || markerRow !== undefined;
-  if (!runs) return { open: started ? [suspend] : [], close: [], isOwed: false };
+  if (!runs)
+    return {
+      open: started ? withEffects([suspend], leavingTask(root, { enabled: false })) : [],
+      close: [],
+      isOwed: false,
+    };
 
   const warehouse = standardWarehouse.read?.(row?.warehouse ?? null);
   const record = clauses(
@@ -105,15 +116,16 @@ export async function whileRootsPaused(
   former: readonly string[] = [],
 ): Promise<Step[]> {
   const needed = await rootsOf(above, world);
-  const roots = new Set([
-    ...needed,
-    ...(await rootsOf(
-      former.map((task) => world.renames.follow("task", task)),
-      world,
-    )),
-  ]);
-  const all = await Promise.all([...roots].map((root) => pauseOf(root, world)));
-  const pauses = all.filter((pause, index) => pause.isOwed || (steps.length > 0 && index < needed.length));
+  const formerRoots = await rootsOf(
+    former.map((task) => world.renamed("task", task)),
+    world,
+  );
+  // In one order for all tasks, so that two which share both roots never wait for each other.
+  const roots = [...new Set([...needed, ...formerRoots])].sort();
+  const all = await Promise.all(roots.map((root) => pauseOf(root, world)));
+  const pauses = all.filter(
+    (pause, index) => pause.isOwed || (steps.length > 0 && needed.includes(roots[index] as string)),
+  );
   return [...pauses.flatMap((pause) => pause.open), ...steps, ...pauses.flatMap((pause) => pause.close)];
 }
 
@@ -121,4 +133,40 @@ export function link(verb: "ADD" | "REMOVE", task: string, others: readonly stri
   const statement = (action: string): string => `ALTER TASK ${task} ${action} AFTER ${others.join(", ")}`;
   const undo = statement(verb === "ADD" ? "REMOVE" : "ADD");
   return others.length > 0 ? [{ sql: statement(verb), undo, about: objectId("task", task) }] : [];
+}
+
+/**
+ * A graph has one root. So before a task goes under another, the tasks below it let go of those that
+ * stay behind or, if the program leaves them behind too, of it. Their own steps then link them as declared.
+ */
+export async function untieDescendants(
+  task: string,
+  from: readonly string[],
+  to: readonly string[],
+  world: World,
+): Promise<Step[]> {
+  const [oldRoots, newRoots] = await Promise.all(
+    [from, to].map((above) => (above.length > 0 ? rootsOf(above, world) : [task])),
+  );
+  if (oldRoots?.join() === newRoots?.join()) return [];
+  const rows = await world.account.list(TASKS, parentName(task));
+  const above = new Map(rows.map((row) => [nameInRow(row), predecessors(row)]));
+  const moving = new Set([task]);
+  const steps: Step[] = [];
+  for (const child of topDown(
+    [...above.keys()],
+    (name) => above.get(name)?.filter((it) => above.has(it)) ?? [],
+  )) {
+    const links = above.get(child) ?? [];
+    const [inside, outside] = [links.filter((it) => moving.has(it)), links.filter((it) => !moving.has(it))];
+    if (child === task || inside.length === 0) continue;
+    const declared = declaredTask(child, world);
+    const finalName = (name: string): string => world.declarationOf(objectId("task", name))?.name ?? name;
+    const goesAlong = inside.some((it) => declared?.after?.includes(finalName(it)));
+    if (goesAlong || outside.length === 0) moving.add(child);
+    if (outside.length === 0 || !(declared || world.isRemoved(objectId("task", child)))) continue;
+    const [cut, kept] = goesAlong ? [outside, inside] : [inside, outside];
+    steps.push(...withEffects(link("REMOVE", child, cut), leavingPredecessors(child, kept)));
+  }
+  return steps;
 }

@@ -1,17 +1,26 @@
 import { objectId } from "../../model/ids";
-import { type Change, fullName, type Kind, type Properties, type SpecOf } from "../../model/kind";
+import { type Change, fullName, type Kind, nameInRow, type Properties, type SpecOf } from "../../model/kind";
 import { conflictIf } from "../../model/problems";
-import type { Step } from "../../model/steps";
-import { expectedName, type World } from "../../model/world";
+import { type Effect, type Step, withEffects } from "../../model/steps";
+import type { World } from "../../model/world";
 import { parentName } from "../../sql/identifiers";
 import { clauses } from "../../sql/literals";
 import { refuseInteractive } from "../warehouses/compute";
-import { TASKS } from "../../model/listings";
+import { predecessors, TASKS } from "../../model/listings";
 import { isStarted, liveScheduled, scheduledProperties, succeed, switchTo, whilePaused } from "./scheduled";
 import { alterSettings, assignment, createClauses, setValue, withParameters } from "../../model/clauses";
 import { body, expression, schedule } from "../../model/sql-values";
-import { childrenOf, markerOf, link, predecessors, TASK, whileRootsPaused } from "./task-graphs";
-import { choice, integer, reference, referenceSet, sameSet } from "../../model/values";
+import {
+  childrenOf,
+  leavingPredecessors,
+  leavingTask,
+  link,
+  markerOf,
+  TASK,
+  untieDescendants,
+  whileRootsPaused,
+} from "./task-graphs";
+import { choice, integer, reference, referenceSet } from "../../model/values";
 import { sizeUpTo } from "../warehouses/warehouse-parts";
 
 const MOST_PREDECESSORS = 100;
@@ -126,34 +135,40 @@ function ownSteps(change: Change<TaskSpec>): Step[] {
   return [...edits(change), ...switches];
 }
 
-function inItsGraphs(
-  { previous, live, desired }: Change<TaskSpec>,
+async function inItsGraphs(
+  { name, previous, live, desired }: Change<TaskSpec>,
   steps: Step[],
   world: World,
 ): Promise<Step[]> {
-  return whileRootsPaused(
-    [...(live.values.after ?? []), ...(desired.after ?? [])],
-    steps,
-    world,
-    previous?.after,
-  );
+  const [before, after] = [live.values.after ?? [], desired.after ?? []];
+  const untie = await untieDescendants(live.name, before, after, world);
+  // A root that becomes a child holds its own graph still while the tasks below are changed.
+  const roots = before.length === 0 && untie.length > 0 ? [live.name] : before;
+  const own = withEffects(steps, leavingTask(name, { after, enabled: desired.enabled }));
+  return whileRootsPaused([...roots, ...after], [...untie, ...own], world, previous?.after);
 }
 
-async function relinkChildren(
-  { name, live, renamedFrom = live.name }: Change<TaskSpec>,
-  world: World,
-): Promise<Step[]> {
+async function relinkChildren({ name, live }: Change<TaskSpec>, world: World): Promise<Step[]> {
   // A graph stays within one schema.
-  if (parentName(name) !== parentName(renamedFrom)) return [];
-  const children = await childrenOf(live.name, world);
+  if (parentName(name) !== parentName(live.name)) return [];
   const linked = await childrenOf(name, world);
-  return children.flatMap((liveName) => {
-    const child = expectedName(world, "task", liveName);
-    return [
-      ...link("ADD", child, linked.includes(liveName) ? [] : [name]),
-      ...link("REMOVE", child, [renamedFrom]),
-    ];
-  });
+  return (await childrenOf(live.name, world)).flatMap((child) => [
+    ...link("ADD", child, linked.includes(child) ? [] : [name]),
+    ...link("REMOVE", child, [live.name]),
+  ]);
+}
+
+/** When a task goes without a successor in its schema, its children lose it as a predecessor. */
+async function orphaning(name: string, world: World): Promise<Effect[]> {
+  const rows = await world.account.list(TASKS, parentName(name));
+  return rows
+    .filter((row) => predecessors(row).includes(name))
+    .map((row) =>
+      leavingPredecessors(
+        nameInRow(row),
+        predecessors(row).filter((other) => other !== name),
+      ),
+    );
 }
 
 export const task: Kind<TaskSpec> = {
@@ -216,7 +231,12 @@ export const task: Kind<TaskSpec> = {
   async create(spec, world) {
     await refuseInteractive(world, "warehouse", spec.warehouse);
     const start = spec.enabled ? [switchTo("RESUME", TASK, fullName(task, spec))] : [];
-    return whileRootsPaused(spec.after ?? [], [createTask(spec), ...start], world);
+    const { after = [], enabled } = spec;
+    const steps = withEffects(
+      [createTask(spec), ...start],
+      leavingTask(fullName(task, spec), { after, enabled }),
+    );
+    return whileRootsPaused(after, steps, world);
   },
 
   async alter(change, world) {
@@ -234,17 +254,21 @@ export const task: Kind<TaskSpec> = {
       handOver: await relinkChildren(change, world),
       pauseOld: !change.live.values.after?.length,
     });
-    return inItsGraphs(change, steps, world);
+    const leavesSchema = parentName(change.name) !== parentName(change.live.name);
+    return inItsGraphs(
+      change,
+      withEffects(steps, ...(leavesSchema ? await orphaning(change.live.name, world) : [])),
+      world,
+    );
   },
 
-  async drop(spec, live, world) {
-    const found = fullName(task, spec);
-    const children = await childrenOf(found, world);
+  async drop(_spec, live, world) {
+    const children = await childrenOf(live.name, world);
     const touches = children.map((child) => objectId("task", child));
     const drop = { sql: `DROP TASK IF EXISTS ${live.name}`, touches };
     if (live.values.after?.length) return whileRootsPaused(live.values.after, [drop], world);
-    const hasChildren = touches.some((id) => !world.alsoDropped?.has(id));
-    const marker = markerOf(found);
+    const hasChildren = touches.some((id) => !world.isRemoved(id));
+    const marker = markerOf(live.name);
     return [
       ...(hasChildren && isStarted(live.row) ? [switchTo("SUSPEND", TASK, live.name)] : []),
       ...((await world.account.find(TASKS, marker))
@@ -255,10 +279,4 @@ export const task: Kind<TaskSpec> = {
   },
 
   finishDrop: (spec, world) => whileRootsPaused(spec.after ?? [], [], world),
-
-  // Two changes to the shape of a graph could each resume what the other needs suspended.
-  exclusiveKey: (previous, desired) =>
-    sameSet(previous.after ?? [], desired.after ?? []) && previous.name === desired.name
-      ? undefined
-      : desired.schema,
 };

@@ -1,9 +1,9 @@
 import { objectId } from "../../model/ids";
-import { fullName, type Kind, type Properties, type SpecOf } from "../../model/kind";
+import { fullName, idOf, type Kind, type Properties, type SpecOf } from "../../model/kind";
 import { type Condition, hazard } from "../../model/steps";
 import type { World } from "../../model/world";
-import { attach, attachedTables } from "./attachments";
-import { TABLES, VIEWS, WAREHOUSES } from "../../model/listings";
+import { attach } from "./attachments";
+import { attachedTables, TABLES, VIEWS, WAREHOUSES } from "../../model/listings";
 import { splitNote } from "../../model/notes";
 import { adopt } from "../../model/properties";
 import { reference } from "../../model/values";
@@ -55,6 +55,13 @@ export const attachedTable: Kind<AttachedTableSpec> = {
   properties,
   listings: [WAREHOUSES],
   linkedBy: ["warehouse", "table"],
+
+  // An interactive view is attached only where its base table is.
+  comesAfter({ warehouse, table }, program) {
+    const view = program.get(objectId("relation", String(table)));
+    const bases = view?.kind === "MaterializedView" ? view.sources : [];
+    return bases.map((base) => idOf(attachedTable, { warehouse, table: base }));
+  },
 
   async observe(spec, world, wanted) {
     const row = await world.account.find(WAREHOUSES, spec.warehouse);

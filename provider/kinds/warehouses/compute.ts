@@ -35,26 +35,21 @@ export async function computeWarehouse(
   return warehouse;
 }
 
-/** One that exists now, for a preview's own reads. Failing the named ones, the stack's or the user's default. */
+/** One that exists now, for the plan's own reads. Failing the named ones, the stack's or the user's default. */
 export async function existingWarehouse(
   world: World,
   preferred: (string | null | undefined)[],
   purpose: string,
 ): Promise<string> {
   const rows = (await world.account.list(WAREHOUSES, "")).filter((row) => row.type !== "INTERACTIVE");
-  const nameOf = new Map(
-    rows.flatMap((row) => {
-      const name = quoteName(String(row.name));
-      return [[world.renames.follow("warehouse", name, "planned"), name] as const, [name, name] as const];
-    }),
-  );
+  const existing = new Set(rows.map((row) => quoteName(String(row.name))));
   const candidates = [
     ...preferred,
     world.connectionWarehouse(),
     ...world.program.ofKind("Warehouse").map(({ name }) => name),
     ...rows.filter((row) => isYes(row.is_default)).map((row) => quoteName(String(row.name))),
   ];
-  const warehouse = candidates.map((name) => nameOf.get(name ?? "")).find((name) => name !== undefined);
+  const warehouse = candidates.find((name) => name && existing.has(name));
   if (!warehouse) throw noWarehouse(purpose, "that exists already");
   return warehouse;
 }

@@ -10,6 +10,7 @@ import { flag } from "../../model/values";
 import {
   autoSuspend,
   handedOver,
+  leavingWarehouse,
   observeWarehouse,
   sharedProperties,
   validateClusterCounts,
@@ -85,13 +86,18 @@ function edits(change: WarehouseChange, ...left: string[]): Step[] {
   return steps.map((step, index) => (isResize(index) ? { ...step, waitsFor: fullySuspended(name) } : step));
 }
 
+function finalValue<K extends "autoResume" | "comment">(
+  { desired, live, changed }: WarehouseChange,
+  key: K,
+): InteractiveWarehouseSpec[K] {
+  return changed.has(key) ? desired[key] : (live.values[key] ?? undefined);
+}
+
 /** A resize of a running warehouse, or the rest of an interrupted one. */
 function whileSuspended(change: WarehouseChange, runs: boolean, interrupted: Note | undefined): Step[] {
-  const { name, desired, live, changed } = change;
-  const final = <K extends "autoResume" | "comment">(key: K): InteractiveWarehouseSpec[K] =>
-    changed.has(key) ? desired[key] : (live.values[key] ?? undefined);
-  const autoResume = final("autoResume") ?? true;
-  const comment = final("comment") ?? "";
+  const { name, live, changed } = change;
+  const autoResume = finalValue(change, "autoResume") ?? true;
+  const comment = finalValue(change, "comment") ?? "";
   const isRunning = !isSuspended(live.row);
   const pauses = changed.has("size") || (isRunning && !runs);
   // With auto-resume on, the first query would start it again before the resize.
@@ -154,12 +160,20 @@ export const interactiveWarehouse: Kind<InteractiveWarehouseSpec> = {
     const { note } = splitNote(live.row.comment);
     const isRunning = !isSuspended(live.row);
     const runs = !(changed.has("suspended") ? desired.suspended : live.values.suspended);
-    if (note || (isRunning && changed.has("size"))) return whileSuspended(change, runs, note);
-    return [
-      ...(isRunning && !runs ? [suspend(name)] : []),
-      ...edits(change),
-      ...(!isRunning && runs ? [resume(name)] : []),
-    ];
+    const steps =
+      note || (isRunning && changed.has("size"))
+        ? whileSuspended(change, runs, note)
+        : [
+            ...(isRunning && !runs ? [suspend(name)] : []),
+            ...edits(change),
+            ...(!isRunning && runs ? [resume(name)] : []),
+          ];
+    const restored = note && {
+      comment: finalValue(change, "comment") ?? "",
+      auto_resume: finalValue(change, "autoResume") ?? true,
+    };
+    const state = runs ? "STARTED" : "SUSPENDED";
+    return leavingWarehouse(properties, withFittingMinimum(change), steps, { ...restored, state });
   },
 
   drop: (_spec, live) => [

@@ -56,7 +56,7 @@ function inForce(timetable: readonly Entry[], now: Date): Entry {
   return timetable[lastFired.indexOf(Math.max(...lastFired))] as Entry;
 }
 
-/** The warehouse as it is or, in the preview of the run that creates it, as it will be. */
+/** The warehouse as it is or, if this run creates it, as it is declared. */
 async function findTarget(name: string, world: World): Promise<{ kind: Kind; live: Live }> {
   const declared = world.program.get(objectId("warehouse", name));
   const row = await world.account.find(WAREHOUSES, name);

@@ -1,8 +1,10 @@
 // What standard and interactive warehouses share.
-import type { Change, Kind, Live, Property, Spec, Value, Wanted } from "../../model/kind";
+import type { Change, Kind, Live, Properties, Property, Spec, Value, Wanted } from "../../model/kind";
 import { conflictIf, type Problem } from "../../model/problems";
 import type { Program } from "../../model/program";
-import type { World } from "../../model/world";
+import { cellsEffect, type Step, withEffects } from "../../model/steps";
+import { storedName } from "../../sql/identifiers";
+import type { Cell, Row, World } from "../../model/world";
 import { parseSeconds } from "../../sql/durations";
 import { excerpt, TextError } from "../../sql/text-error";
 import { WAREHOUSES } from "../../model/listings";
@@ -183,4 +185,21 @@ export function withFittingMinimum<S extends ClusterCounts>(change: Change<S>): 
     desired: { ...desired, minClusterCount: most },
     changed: new Set([...changed, "minClusterCount"]),
   };
+}
+
+/** A scheduled capacity and a monitor's drop are planned from the warehouse as these steps leave it. */
+export function leavingWarehouse(
+  properties: Properties,
+  { name, desired, changed }: Change<object>,
+  steps: Step[],
+  cells: Row = {},
+): Step[] {
+  const edited = [...changed].flatMap((key) => {
+    const { column, fresh = null } = properties[key] ?? {};
+    const value = ((desired as Spec)[key] ?? fresh) as Cell;
+    return column
+      ? [[column, key === "resourceMonitor" && value ? storedName(String(value)) : value] as const]
+      : [];
+  });
+  return withEffects(steps, cellsEffect(WAREHOUSES, name, { ...Object.fromEntries(edited), ...cells }));
 }

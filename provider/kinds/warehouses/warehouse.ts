@@ -7,6 +7,7 @@ import { choice, flag, integer } from "../../model/values";
 import {
   autoSuspend,
   handedOver,
+  leavingWarehouse,
   observeWarehouse,
   sharedProperties,
   type Size,
@@ -106,5 +107,12 @@ export const warehouse: Kind<WarehouseSpec> = {
   },
 
   dismiss: handedOver,
-  alter: (change) => alterSettings(`ALTER WAREHOUSE ${change.name}`, properties, withFittingMinimum(change)),
+  alter(asked) {
+    const change = withFittingMinimum(asked);
+    return leavingWarehouse(
+      properties,
+      change,
+      alterSettings(`ALTER WAREHOUSE ${change.name}`, properties, change),
+    );
+  },
 };

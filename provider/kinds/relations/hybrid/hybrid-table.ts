@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { contentsOf, objectId } from "../../../model/ids";
 import {
   type Change,
@@ -6,12 +5,12 @@ import {
   type Kind,
   type Live,
   type Properties,
+  renameStep,
   type SpecOf,
   type Wanted,
 } from "../../../model/kind";
-import { renameStep } from "../../../plan/planner";
 import { Refusal } from "../../../model/problems";
-import { type Hazard, hazard, type Step } from "../../../model/steps";
+import type { Hazard, Step } from "../../../model/steps";
 import type { World } from "../../../model/world";
 import { parentName } from "../../../sql/identifiers";
 import { clauses, inBrackets } from "../../../sql/literals";
@@ -35,7 +34,7 @@ import {
   renameConstraint,
 } from "./key-changes";
 import { columnsOf, type Key, KEY_PROPERTIES, keyClauses, keyProperties } from "./keys";
-import { INDEXES, indexRow, liveKeys } from "./live-keys";
+import { INDEXES, indexRow, liveKeys, withoutForeignKey } from "./live-keys";
 import { detachReferrers, releaseUniqueKeys, restoreReferrers } from "./referrers";
 import { validateHybridTable } from "./validation";
 import { alterColumns, columnGovernance, dropColumns, refuseEmptyRequiredColumn } from "../columns";
@@ -50,9 +49,9 @@ import {
   markInheritedRetention,
   retentionHazards,
 } from "../../containers/retention";
-import { describeRows, rowLoss } from "../row-guard";
+import { guardRows, losingRows, type Verb } from "../row-guard";
 import { alterSettings, createClauses, liveFromRow } from "../../../model/clauses";
-import { standardWarehouse } from "../../../model/values";
+import { isYes, standardWarehouse } from "../../../model/values";
 
 const properties = {
   ...inSchema,
@@ -73,36 +72,24 @@ const properties = {
 
 export type HybridTableSpec = SpecOf<typeof properties>;
 
-/** What an update may change that another table's foreign key, or its update, depends on. */
-const SHARED_WITH_REFERRERS = [
-  "name",
-  "schema",
-  "columns",
-  "primaryKey",
-  "unique",
-  "foreignKeys",
-  "checks",
-  "rebuildOn",
-] as const;
-
 function databaseOf(table: string): string {
   return parentName(parentName(table));
 }
 
 /** The listed count lags behind writes, and there is no UNDROP, so "empty" is confirmed by counting. */
-async function hybridRowLoss(
-  verb: "Dropping" | "Rebuilding",
-  table: string,
+function guardHybridRows(
+  verb: Verb,
+  name: string,
+  live: Live<HybridTableSpec>,
   own: string | undefined,
-  world: World,
-): Promise<Hazard[]> {
-  const listed = await rowLoss(verb, TABLES, table, world);
-  if (listed.length > 0 || !world.applying) return listed;
-  const warehouse = await existingWarehouse(world, [own], `Counting the rows of ${table}`);
-  const sql = `SELECT COUNT(*) AS TOTAL FROM ${table}`;
-  const [counted] = await world.account.ask(sql, objectId("relation", table), { warehouse });
-  const rows = describeRows({ rows: counted?.TOTAL ?? null });
-  return rows ? [hazard("loses-data", `${verb} ${table} loses ${rows}.`)] : [];
+): ReturnType<typeof guardRows> {
+  const lastLook = async (world: World): Promise<Hazard[]> => {
+    const warehouse = await existingWarehouse(world, [own], `Counting the rows of ${name}`);
+    const count = (table: string): string => `SELECT COUNT(*) AS TOTAL FROM ${table}`;
+    const [row] = await world.account.ask(objectId("relation", name), count, { warehouse });
+    return losingRows(verb, name, { rows: row?.TOTAL });
+  };
+  return { ...guardRows(verb, TABLES, name, live), lastLook };
 }
 
 /** The rules see only the schemas that the program declares. */
@@ -131,8 +118,8 @@ const parts: RelationParts<HybridTableSpec> = {
     );
     const session = { warehouse: await computeWarehouse(world, spec.warehouse, `Creating ${name}`) };
     if (!replacing) return { sql, session };
-    const losses = await hybridRowLoss("Rebuilding", replacing.live.name, spec.warehouse, world);
-    return { sql, session, hazards: [...losses, ...(await retentionHazards(replacing, world))] };
+    const { hazards, lastLook } = guardHybridRows("Rebuilding", name, replacing.live, spec.warehouse);
+    return { sql, session, lastLook, hazards: [...hazards, ...(await retentionHazards(replacing, world))] };
   },
 };
 
@@ -188,6 +175,7 @@ export const hybridTable: Kind<HybridTableSpec> = {
   properties,
   listings: [TABLES, COLUMNS],
   holdsData: () => true,
+  isLeftOutOfClone: (row, _listing, container) => container === "schema" && isYes(row.is_hybrid),
   validate: validateHybridTable,
 
   async observe(spec, world, wanted) {
@@ -249,7 +237,10 @@ export const hybridTable: Kind<HybridTableSpec> = {
     const uniqueKeys = keys.removed.flatMap(([property, key]) => (property === "unique" ? [key] : []));
     const drops = [
       ...(await releaseUniqueKeys(uniqueKeys, change, world)),
-      ...keys.removed.map((entry) => dropKey(name, ...entry)),
+      ...keys.removed.map(([property, key]) => ({
+        ...dropKey(name, property, key),
+        effects: property === "foreignKeys" ? withoutForeignKey(name, key) : [],
+      })),
     ];
     const dropsLast = canDropLast(keys, change);
     return [
@@ -267,15 +258,10 @@ export const hybridTable: Kind<HybridTableSpec> = {
     ];
   },
 
-  drop: async (spec, live, world) => [
+  drop: (spec, live) => [
     {
       sql: `DROP TABLE IF EXISTS ${live.name}`,
-      hazards: await hybridRowLoss("Dropping", fullName(hybridTable, spec), spec.warehouse, world),
+      ...guardHybridRows("Dropping", live.name, live, spec.warehouse),
     },
   ],
-
-  exclusiveKey: (previous, desired) =>
-    SHARED_WITH_REFERRERS.every((key) => isDeepStrictEqual(previous[key], desired[key]))
-      ? undefined
-      : `hybrid keys in ${parentName(desired.schema)}`,
 };

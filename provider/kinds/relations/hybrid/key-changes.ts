@@ -39,8 +39,10 @@ export function followed<K extends Key>(key: K, { name, live, desired }: KeyChan
     ...(key.include && { include: afterRenames(key.include, desired.columns) }),
   };
   if (!key.references) return own;
-  const references = key.references === live.name ? name : world.renames.follow("relation", key.references);
-  const target = world.program.get(objectId("relation", references))?.spec as Partial<Shaped> | undefined;
+  const references = key.references === live.name ? name : key.references;
+  const target = (
+    references === name ? desired : world.declarationOf(objectId("relation", references))?.spec
+  ) as Partial<Shaped> | undefined;
   return {
     ...own,
     references,

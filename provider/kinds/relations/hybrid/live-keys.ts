@@ -1,7 +1,9 @@
 // Keys and indexes as Snowflake lists them, for a whole schema at a time.
+import { mapCells } from "../../../model/kind";
+import type { Effect } from "../../../model/steps";
 import { append } from "../../../model/program";
 import type { Account, Cell, Listing, Row } from "../../../model/world";
-import { quoteName, splitName } from "../../../sql/identifiers";
+import { quoteName, splitName, storedName } from "../../../sql/identifiers";
 import { nameOfParts, sameList } from "../policies";
 import { isYes } from "../../../model/values";
 import type { ForeignKey, Key, Keyed, KeyProperty } from "./keys";
@@ -13,7 +15,29 @@ function byTable(objects: string, nameColumn: string): Listing {
 export const INDEXES = byTable("INDEXES", "table");
 const PRIMARY_KEYS = byTable("PRIMARY KEYS", "table_name");
 const UNIQUE_KEYS = byTable("UNIQUE KEYS", "table_name");
-const IMPORTED_KEYS = byTable("IMPORTED KEYS", "fk_table_name");
+const IMPORTED_KEYS: Listing = {
+  ...byTable("IMPORTED KEYS", "fk_table_name"),
+  nameOf: (row) => nameOfParts(...tableColumns("fk").map((column) => row[column])),
+  mapNames: (row, map) =>
+    mapCells(mapCells(row, "relation", tableColumns("fk"), map), "relation", tableColumns("pk"), map),
+};
+
+function tableColumns(side: "pk" | "fk"): string[] {
+  return ["database", "schema", "table"].map((part) => `${side}_${part}_name`);
+}
+
+/** For the drop of a foreign key, which takes the index behind it along. */
+export function withoutForeignKey(table: string, key: Key): Effect[] {
+  const stored = storedName(key.name ?? "");
+  return [
+    { listing: IMPORTED_KEYS, name: table, edit: (rows) => rows.filter((row) => row.fk_name !== stored) },
+    {
+      listing: INDEXES,
+      name: table,
+      edit: (rows) => rows.filter((row) => row !== indexRow(rows, "foreignKeys", key)),
+    },
+  ];
+}
 
 /** A foreign key with the table that has it. */
 export type HeldKey = ForeignKey & { name: string; table: string };

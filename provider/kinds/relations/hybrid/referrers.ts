@@ -3,7 +3,7 @@ import { objectId } from "../../../model/ids";
 import type { Change } from "../../../model/kind";
 import { Refusal } from "../../../model/problems";
 import { hazard, type Step } from "../../../model/steps";
-import { expectedName, type World } from "../../../model/world";
+import type { World } from "../../../model/world";
 import { typeFamily } from "../../../sql/data-types";
 import type { Column } from "../columns";
 import { computeWarehouse } from "../../warehouses/compute";
@@ -14,16 +14,23 @@ import { HYBRID_TABLE } from "../relation-types";
 import { addKey, dropKey, hasFailed } from "./builds";
 import { afterRenames, type Shaped } from "./columns";
 import { type ForeignKey, hasKeyOn, type Key } from "./keys";
-import { foreignKeysTo, type HeldKey, INDEXES, indexRow, liveForeignKeys } from "./live-keys";
+import {
+  foreignKeysTo,
+  type HeldKey,
+  INDEXES,
+  indexRow,
+  liveForeignKeys,
+  withoutForeignKey,
+} from "./live-keys";
 
 type TableChange = Change<Shaped & { warehouse?: string }>;
 type NotedKey = NonNullable<Note["referrers"]>[number];
 
 function declarationOf(table: string, world: World): Partial<Shaped> {
-  return world.program.get(objectId("relation", expectedName(world, "relation", table)))?.spec ?? {};
+  return world.declarationOf(objectId("relation", table))?.spec ?? {};
 }
 
-/** A key that its own table is about to drop is not put back: the two updates may run in either order. */
+/** A key that its own table is about to drop is not put back. */
 function isGivenUp(key: HeldKey, { name }: TableChange, world: World): boolean {
   const { foreignKeys, columns } = declarationOf(key.table, world);
   const isIt = (declared: ForeignKey): boolean =>
@@ -31,25 +38,22 @@ function isGivenUp(key: HeldKey, { name }: TableChange, world: World): boolean {
   return foreignKeys !== undefined && !foreignKeys.some(isIt);
 }
 
-function onReferrer(table: string, step: (name: string) => Step, world: World): Step {
-  const name = expectedName(world, "relation", table);
-  return { ...step(name), about: objectId("relation", name) };
+function onReferrer(table: string, step: Step): Step {
+  return { ...step, about: objectId("relation", table) };
 }
 
 /** Drops a key that has nothing left to refer to, if its own table's update is going to put that right. */
-async function release(key: HeldKey, { name }: TableChange, world: World): Promise<Step> {
-  if (!declarationOf(key.table, world).foreignKeys) {
+function release(key: HeldKey, { name }: TableChange, world: World): Step {
+  if (!declarationOf(key.table, world).foreignKeys && !world.isRemoved(objectId("relation", key.table))) {
     const message =
       `The foreign key ${key.name} of ${key.table} refers to a key that ${name} would lose. ` +
       "Remove that foreign key in an earlier run, or keep the key.";
     throw new Refusal({ code: "cannot-change", message });
   }
-  const step = onReferrer(key.table, (table) => dropKey(table, "foreignKeys", key), world);
-  const foreseen = step.about && (world.foreseen.get(step.about)?.foreignKeys as ForeignKey[] | undefined);
-  const remaining = (foreseen ?? (await liveForeignKeys(key.table, world.account))).filter(
-    (other) => other.name !== key.name,
-  );
-  return { ...step, foresees: { foreignKeys: remaining } };
+  return onReferrer(key.table, {
+    ...dropKey(key.table, "foreignKeys", key),
+    effects: withoutForeignKey(key.table, key),
+  });
 }
 
 export async function releaseUniqueKeys(
@@ -62,7 +66,7 @@ export async function releaseUniqueKeys(
   const blocking = referrers.filter((key) =>
     keys.some(({ columns }) => sameList(columns, key.referencedColumns)),
   );
-  return Promise.all(blocking.map((key) => release(key, change, world)));
+  return blocking.map((key) => release(key, change, world));
 }
 
 function stillFits(key: HeldKey, { live }: TableChange, whole: Shaped): boolean {
@@ -84,28 +88,19 @@ export async function detachReferrers(
   const { name, live } = change;
   const found = await foreignKeysTo(live.name, world.account);
   const kept = found.filter((key) => stillFits(key, change, whole) && !isGivenUp(key, change, world));
-  const released = await Promise.all(
-    found.filter((key) => !kept.includes(key)).map((key) => release(key, change, world)),
-  );
+  const released = found.filter((key) => !kept.includes(key)).map((key) => release(key, change, world));
   const { comment, note } = splitNote(live.row.comment);
   const earlier = (note?.referrers ?? []).filter(
     (key) => !found.some((other) => other.table === key.table && other.name === key.name),
   );
-  const referrers = [
-    ...earlier,
-    ...kept.map(({ references: _, ...key }) => ({
-      ...key,
-      table: expectedName(world, "relation", key.table),
-    })),
-  ];
+  const referrers = [...earlier, ...kept.map(({ references: _, ...key }) => key)];
   const drops = kept.map((key) => {
     const message = `The rows of ${key.table} lose what they refer to, so ${key.name} fails its validation unless there are none.`;
-    const step = (table: string): Step => ({
-      ...dropKey(table, "foreignKeys", key),
-      undo: addKey(table, "foreignKeys", { ...key, references: name }, "").sql,
+    return onReferrer(key.table, {
+      ...dropKey(key.table, "foreignKeys", key),
+      undo: addKey(key.table, "foreignKeys", { ...key, references: name }, "").sql,
       hazards: [hazard("downtime", message)],
     });
-    return onReferrer(key.table, step, world);
   });
   const noting =
     drops.length > 0 ? commentSteps(HYBRID_TABLE, name, withNote(comment, { ...note, referrers })) : [];
@@ -118,7 +113,7 @@ async function restoreReferrer(
   world: World,
   isFresh: boolean,
 ): Promise<Step[]> {
-  const table = isFresh ? noted.table : world.renames.follow("relation", noted.table, "earlier");
+  const table = isFresh ? noted.table : world.renamed("relation", noted.table);
   const referencedColumns = afterRenames(noted.referencedColumns, change.desired.columns);
   const key = { name: noted.name, columns: noted.columns, references: change.name, referencedColumns };
   const warehouse = await computeWarehouse(
@@ -126,12 +121,12 @@ async function restoreReferrer(
     change.desired.warehouse,
     `Restoring ${key.name} of ${table}`,
   );
-  const add = onReferrer(table, (name) => addKey(name, "foreignKeys", key, warehouse), world);
+  const add = onReferrer(table, addKey(table, "foreignKeys", key, warehouse));
   if (isFresh) return [add];
   if (!(await liveForeignKeys(table, world.account)).some(({ name }) => name === key.name))
     return tolerant([add]);
   const row = indexRow(await world.account.findAll(INDEXES, table), "foreignKeys", key);
-  return hasFailed(row) ? [onReferrer(table, (name) => dropKey(name, "foreignKeys", key), world), add] : [];
+  return hasFailed(row) ? [onReferrer(table, dropKey(table, "foreignKeys", key)), add] : [];
 }
 
 export async function restoreReferrers(

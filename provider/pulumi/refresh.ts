@@ -1,0 +1,100 @@
+// `pulumi refresh`: each saved resource beside its live object. It runs no program, and so has no plan.
+import { driftOf, HEALTH } from "../model/compare";
+import { declaredIn, fullName, type Spec } from "../model/kind";
+import { relocated } from "../plan/member";
+import { formerNames, locateSaved } from "../plan/recovery";
+import type { Journal } from "./journal";
+import type { Reporter } from "./reporter";
+import { writeInputs } from "./request";
+import type { Resource } from "./roster";
+import type { Run } from "./run";
+import { hideUnknownText, Masker, secretTexts } from "./secrets";
+import { keyOf, readState, type State, withoutUndefined, writeState } from "./state";
+
+export class Refresh {
+  /** Those that have been renamed, and those that have taken a name since. */
+  private readonly seen: Resource[] = [];
+  private readonly journals: Journal[] = [];
+
+  constructor(
+    private readonly run: Run,
+    private readonly reporter: Reporter,
+    private readonly results: Map<string, State | undefined>,
+  ) {}
+
+  /** The journal stands before our other resources in the state, so the engine refreshes it first. */
+  noteJournal(journal: Journal): void {
+    this.journals.push(journal);
+  }
+
+  /** Undefined if the object is gone. */
+  async read(olds: Spec): Promise<{ props: Spec; inputs: Spec } | undefined> {
+    const state = readState(olds);
+    const { kind, spec, secrets = [] } = state;
+    const masker = new Masker(secretTexts(secrets, [spec]));
+    const found = await this.drift(state).catch((error: unknown) =>
+      Promise.reject(new Error(masker.error(error))),
+    );
+    const after = found && {
+      ...state,
+      drift: found.map(({ property, live }) => ({
+        property,
+        live: secrets.includes(property) ? undefined : live,
+      })),
+    };
+    this.results.set(keyOf(kind, spec), after && readState(writeState(after)));
+    if (!found || !after) return undefined;
+    const liveInputs = found
+      .filter(({ property }) => property !== HEALTH)
+      .map(({ property, live }) => [property, live]);
+    const inputs = writeInputs(kind, { ...spec, ...Object.fromEntries(liveInputs) }, secrets);
+    return { props: writeState(after), inputs: withoutUndefined(inputs) };
+  }
+
+  /** Also for a delete without a program, which likewise sees one saved resource at a time. */
+  async locate(state: State): Promise<Resource> {
+    const resource = this.see(state);
+    resource.located = await locateSaved(state.kind, state.spec, formerNames(this.seen), this.run.world());
+    return resource;
+  }
+
+  private see(state: State): Resource {
+    this.run.refuseOtherAccount(state);
+    const { kind, spec, secrets } = state;
+    const resource = { urn: keyOf(kind, spec), kind, saved: state, previous: spec, located: spec, secrets };
+    this.seen.push(resource);
+    return resource;
+  }
+
+  private async drift(state: State): Promise<{ property: string; live: unknown }[] | undefined> {
+    const { kind, spec, secrets = [] } = state;
+    this.see(state);
+    const observe = (at: Spec): ReturnType<typeof kind.observe> =>
+      kind.observe(at, this.run.world(), declaredIn(spec));
+    let live = await observe(spec);
+    // Worked out only now: during the first look, the refresh reaches the parent that knows of a rename.
+    const followed = live ? spec : relocated(kind, spec, formerNames(this.seen).after);
+    if (followed !== spec) live = await observe(followed);
+    if (!live) return this.mayHaveMoved(state) ? [] : undefined;
+    for (const warning of live.warnings ?? []) await this.reporter.note("warning", warning);
+    return driftOf(kind, spec, live).map(({ property, from }) => {
+      const isSql =
+        kind.properties[property]?.isSql && typeof from === "string" && !secrets.includes(property);
+      return { property, live: isSql ? hideUnknownText(kind, spec, secrets, from) : from };
+    });
+  }
+
+  /** A run that did not finish was renaming it, or what it belongs to. The next plan finds out where it is. */
+  private mayHaveMoved({ kind, spec, run }: State): boolean {
+    const name = fullName(kind, spec);
+    return this.journals.some(({ intents }) =>
+      intents.some(
+        (it) =>
+          it.kind === kind.name &&
+          it.run.id !== run &&
+          it.savedName === name &&
+          [it.found, it.wanted].some((place) => place && fullName(kind, place.spec) !== name),
+      ),
+    );
+  }
+}

@@ -1,0 +1,121 @@
+// Where Pulumi's options put a resource: its URN, its former URNs, and what must register before it.
+import * as pulumi from "@pulumi/pulumi";
+import {
+  aliasesOf,
+  childrenOf,
+  type InheritedOptions,
+  initialized,
+  optionsOf,
+  parentOf,
+  pulumiNameOf,
+  readOutput,
+  type RegistrationWatch,
+  valueOf,
+} from "../provider/pulumi/internals";
+import type { Removal } from "../provider/pulumi/journal";
+
+export interface Placement extends InheritedOptions {
+  urn: string;
+  aliases: string[];
+  /** Our own resources among its parent and its `dependsOn`. */
+  after: pulumi.Resource[];
+}
+
+/** Ours are placed without waiting for them to register, which they do only once they are planned. */
+export const placements = new WeakMap<pulumi.Resource, Promise<Placement>>();
+
+export function childUrn(parentUrn: string | undefined, type: string, name: string): string {
+  const [, , parentType] = parentUrn?.split("::") ?? [];
+  const prefix = parentType && parentType !== pulumi.runtime.rootPulumiStackTypeName ? `${parentType}$` : "";
+  return `urn:pulumi:${pulumi.getStack()}::${pulumi.getProject()}::${prefix}${type}::${name}`;
+}
+
+export function partsOf(urn: string): { parentType: string; type: string; name: string } {
+  const [, , qualified = "", ...name] = urn.split("::");
+  const cut = qualified.lastIndexOf("$");
+  return {
+    parentType: qualified.slice(0, Math.max(cut, 0)),
+    type: qualified.slice(cut + 1),
+    name: name.join("::"),
+  };
+}
+
+async function urnOf(resource: pulumi.Resource): Promise<string> {
+  return (await placements.get(resource))?.urn ?? valueOf(resource.urn);
+}
+
+/** As the engine does it: a child follows its parent's alias, and so does the part of its name that is the parent's. */
+async function allAliases(resource: pulumi.Resource, urn: string): Promise<string[]> {
+  const own = await Promise.all(aliasesOf(resource));
+  const parent = parentOf(resource);
+  if (!parent) return own;
+  const ofParent = (await placements.get(parent))?.aliases ?? (await allAliases(parent, await urnOf(parent)));
+  const parentName = pulumiNameOf(parent);
+  const inherited = ofParent.flatMap((parentAlias) =>
+    [urn, ...own].map(partsOf).map(({ type, name }) => {
+      const former = name.startsWith(parentName)
+        ? partsOf(parentAlias).name + name.slice(parentName.length)
+        : name;
+      return childUrn(parentAlias, type, former);
+    }),
+  );
+  return [...own, ...inherited];
+}
+
+/** Our own resources among these, once all the others have registered. A component stands for its children. */
+async function waitForOthers(dependency: unknown, own: pulumi.Resource): Promise<pulumi.Resource[]> {
+  const among = async (items: unknown[]): Promise<pulumi.Resource[]> =>
+    (await Promise.all(items.map((item) => waitForOthers(item, own)))).flat();
+  if (Array.isArray(dependency)) return among(dependency);
+  if (dependency instanceof Promise) return among([await dependency]);
+  if (pulumi.Output.isInstance(dependency)) {
+    const { value, resources } = await readOutput(dependency);
+    return among([value, ...resources]);
+  }
+  if (!pulumi.Resource.isInstance(dependency) || dependency === own) return [];
+  if (placements.has(dependency)) return [dependency];
+  await valueOf(dependency.urn);
+  if (!pulumi.ComponentResource.isInstance(dependency)) return [];
+  await initialized(dependency);
+  return among(childrenOf(dependency));
+}
+
+async function inheritedFrom(
+  parent: pulumi.Resource | undefined,
+  watch: RegistrationWatch,
+): Promise<InheritedOptions> {
+  const known =
+    (await (parent && placements.get(parent))) ?? watch.optionsAt(parent ? await urnOf(parent) : "");
+  return known ?? { retainOnDelete: false, mayBeSpared: true, hasTransforms: false };
+}
+
+/** Call right after the resource's constructor. */
+export async function place(
+  resource: pulumi.Resource,
+  type: string,
+  options: pulumi.CustomResourceOptions,
+  watch: RegistrationWatch,
+): Promise<Placement> {
+  const { parent, dependsOn, retainOnDelete, deletedWith, replaceWith, transforms } = options;
+  const urn = childUrn(parent && (await urnOf(parent)), type, pulumiNameOf(resource));
+  const above = await inheritedFrom(parent, watch);
+  const ownParent = parent && placements.has(parent) ? [parent] : [];
+  const others = [dependsOn, deletedWith, replaceWith, optionsOf(resource).provider].filter(Boolean);
+  return {
+    urn,
+    aliases: await allAliases(resource, urn),
+    after: [...ownParent, ...(others.length > 0 ? await waitForOthers(others, resource) : [])],
+    retainOnDelete: retainOnDelete ?? above.retainOnDelete,
+    mayBeSpared: above.mayBeSpared || deletedWith !== undefined,
+    hasTransforms:
+      above.hasTransforms || Boolean(transforms?.length) || optionsOf(resource).hasTransformations,
+  };
+}
+
+export function removalOf(
+  { retainOnDelete, mayBeSpared }: Placement,
+  isTransformed: boolean,
+): Removal | undefined {
+  if (isTransformed || mayBeSpared) return "unsure";
+  return retainOnDelete ? "retain" : undefined;
+}

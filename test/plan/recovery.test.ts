@@ -1,0 +1,151 @@
+// After a kill, the next plain run takes over what the killed one made, and nothing that someone else did.
+import { describe, expect, it } from "vitest";
+import { isRead } from "../../tools/soak/rig";
+import { ground, SCHEMA } from "../kinds/fixtures";
+import { startAccount } from "../support/account";
+
+const extra = { kind: "Warehouse", name: "extra", size: "small" };
+const inSchema = (name) => ({
+  ...ground,
+  serving: { ...ground.serving, name },
+  orders: { ...ground.orders, schema: `shop.${name}` },
+});
+
+async function deployed(resources = ground) {
+  const account = await startAccount();
+  const { mock, stack } = account;
+  await stack.up(resources);
+  await account.byHand(`INSERT INTO ${SCHEMA}.orders (id) VALUES (1)`);
+  /** The statement runs, unless `before`. Nothing after it does, and nothing more is saved. */
+  const killAt = async (statement, program, { before = false } = {}) => {
+    let saved;
+    const match = (sql) => {
+      if (saved) return true;
+      if (isRead(sql) || !statement.test(sql)) return false;
+      saved = { state: new Map(stack.state), journal: stack.journal };
+      return before;
+    };
+    mock.injectFault({ match, fault: "refuse", times: Infinity });
+    await stack.up(program).catch(() => undefined);
+    mock.clearFaults();
+    mock.clearLog();
+    expect(saved).toBeDefined();
+    Object.assign(stack, saved);
+  };
+  return { ...account, killAt };
+}
+
+describe("an object that a killed run has made", () => {
+  it("is taken over, and then changed as the program says by now", async () => {
+    const { killAt, expectUp, expectClean, writes } = await deployed();
+    await killAt(/^CREATE WAREHOUSE/, { ...ground, extra });
+    const program = { ...ground, extra: { ...extra, size: "large" } };
+    await expectUp(program);
+    expect(writes()).toEqual(["ALTER WAREHOUSE EXTRA SET WAREHOUSE_SIZE = LARGE"]);
+    await expectClean(program);
+  });
+
+  it("is reported with its DROP for as long as no resource has it", async () => {
+    const { killAt, stack, writes, byHand } = await deployed();
+    await killAt(/^CREATE WAREHOUSE/, { ...ground, extra });
+    const report = expect.stringContaining("DROP WAREHOUSE IF EXISTS EXTRA;");
+    expect((await stack.up(ground)).warnings).toEqual([report]);
+    expect((await stack.up(ground)).warnings).toEqual([report]);
+    expect(writes()).toEqual([]);
+    await byHand("DROP WAREHOUSE extra");
+    expect((await stack.up(ground)).warnings).toEqual([]);
+  });
+
+  it("survives a second kill", async () => {
+    const { killAt, expectUp, writes } = await deployed();
+    await killAt(/^CREATE WAREHOUSE/, { ...ground, extra });
+    await killAt(/^ALTER WAREHOUSE/, { ...ground, extra: { ...extra, size: "large" } });
+    await expectUp({ ...ground, extra: { ...extra, size: "large" } });
+    expect(writes()).toEqual([]);
+  });
+});
+
+describe("an object that someone else has made since the intent was saved", () => {
+  it.each([
+    ["with another definition", ["CREATE WAREHOUSE extra WAREHOUSE_SIZE = LARGE"]],
+    [
+      "as another role",
+      [
+        "CREATE WAREHOUSE extra WAREHOUSE_SIZE = SMALL",
+        "GRANT OWNERSHIP ON WAREHOUSE extra TO ROLE SYSADMIN",
+      ],
+    ],
+    ["long after the run", [24, "CREATE WAREHOUSE extra WAREHOUSE_SIZE = SMALL"]],
+  ])("is not taken over if made %s", async (_, steps) => {
+    const { killAt, stack, mock } = await deployed();
+    await killAt(/^CREATE WAREHOUSE/, { ...ground, extra }, { before: true });
+    for (const step of steps)
+      await (typeof step === "number" ? mock.advance(step * 3_600_000) : mock.execute(step));
+    await expect(stack.up({ ...ground, extra })).rejects.toThrow("[already-exists]");
+  });
+
+  it("is not taken over if it was made earlier and renamed", async () => {
+    const { killAt, stack, byHand, mock } = await deployed();
+    await byHand("CREATE WAREHOUSE theirs WAREHOUSE_SIZE = SMALL");
+    await mock.advance(1000);
+    await killAt(/^CREATE WAREHOUSE/, { ...ground, extra }, { before: true });
+    await byHand("ALTER WAREHOUSE theirs RENAME TO extra");
+    await expect(stack.up({ ...ground, extra })).rejects.toThrow("[already-exists]");
+  });
+
+  it("is not taken over after a run that left the resource out", async () => {
+    const { stack, byHand } = await deployed();
+    await stack.up({ ...ground, extra }, {}, { exclude: ["extra"] });
+    await byHand("CREATE WAREHOUSE extra WAREHOUSE_SIZE = SMALL");
+    await expect(stack.up({ ...ground, extra })).rejects.toThrow("[already-exists]");
+  });
+});
+
+describe("an edit that is taken back after a kill", () => {
+  const api = { kind: "InteractiveWarehouse", name: "api" };
+  const other = { ...ground.orders, name: "other", comment: "the second" };
+  const swapped = {
+    ...ground,
+    orders: { ...ground.orders, name: "other" },
+    other: { ...other, name: "orders" },
+  };
+
+  it.each([
+    ["a schema's rename", ground, inSchema("moved"), /RENAME/],
+    ["a resize", { ...ground, api }, { ...ground, api: { ...api, size: "small" } }, /SUSPEND$/],
+    ["a new property", ground, { ...ground, batch: { ...ground.batch, comment: "new" } }, /COMMENT/],
+    ["a delete", { ...ground, extra }, ground, /^DROP/],
+    ["the start of a swap", { ...ground, other }, swapped, /RENAME TO \S+ASIDE$/],
+    ["the middle of a swap", { ...ground, other }, swapped, /OTHER RENAME TO \S+ORDERS$/],
+    ["the end of a swap", { ...ground, other }, swapped, /ASIDE RENAME/],
+  ])("undoes %s, with or without a refresh", async (_, before, after, statement) => {
+    for (const refreshes of [false, true]) {
+      const account = await deployed(before);
+      const expected = await account.snapshot();
+      await account.killAt(statement, after);
+      if (refreshes) await account.stack.refresh();
+      await account.expectUp(before);
+      expect(await account.snapshot()).toEqual(expected);
+      await account.expectClean(before);
+      expect(await account.mock.execute(`SHOW TABLES LIKE 'orders' IN SCHEMA ${SCHEMA}`)).toMatchObject([
+        { rows: 1 },
+      ]);
+    }
+  });
+
+  it("resumes another stack's root, though no resource is left to do it", async () => {
+    const { killAt, stack, byHand, mock } = await deployed();
+    await byHand(
+      `CREATE TASK ${SCHEMA}.root SCHEDULE = '60 MINUTES' AS SELECT 1`,
+      `ALTER TASK ${SCHEMA}.root RESUME`,
+    );
+    await killAt(/SUSPEND$/, {
+      ...ground,
+      child: { kind: "Task", name: "child", schema: SCHEMA, after: ["root"], body: "SELECT 1" },
+    });
+    await stack.up(ground);
+    expect(await mock.execute(`SHOW TASKS IN SCHEMA ${SCHEMA}`)).toMatchObject([
+      { name: "ROOT", state: "started" },
+    ]);
+  });
+});
