@@ -38,6 +38,8 @@ export const QUIRKS = {
   taskStateCase: ["lower", "capitalized"],
   serverlessWarehouse: [null, "null"],
   bodyKeepsSemicolon: [false, true],
+  clusteredInteractiveView: ["interactive", "plain"],
+  hybridRowCount: ["counted", null],
   alteredViewQuery: ["accepted", "refused"],
   granteeName: ["quoted", "bare"],
   databaseRolePrefix: [false, true],

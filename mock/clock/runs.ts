@@ -7,6 +7,7 @@ import { SqlError } from "../errors";
 import { evaluate } from "../scripting/interpreter";
 import { useCompute } from "../statements/compute";
 import { suspendedJob } from "../statements/jobs";
+import { PARAMETERS } from "../statements/parameter-table";
 import { effective } from "../statements/parameters";
 import { graphInOrder } from "../statements/task-graph";
 import { defaultSecondaryRoles } from "../statements/users";
@@ -22,6 +23,9 @@ async function attempt(
   const warehouse = job.props.WAREHOUSE as string | undefined;
   const session: Session = ctx.account.newSession({
     role: job.owner,
+    parameters: Object.fromEntries(
+      Object.entries(job.props).filter(([name]) => PARAMETERS[name]?.levels.includes("SESSION")),
+    ),
     ...(job.executeAs !== undefined && {
       user: job.executeAs,
       secondaryRoles: defaultSecondaryRoles(ctx.catalog.child(ACCOUNT_ID, "USER", job.executeAs)),

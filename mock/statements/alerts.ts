@@ -3,11 +3,12 @@ import type { Context } from "../account";
 import { find } from "../catalog/names";
 import type { Job } from "../catalog/types";
 import { runAlert } from "../clock/runs";
-import { invalidProperty, invented } from "../errors";
+import { intervalSeconds, schedule } from "../clock/schedule";
+import { invalidProperty, invalidValue, invented } from "../errors";
 import { type Row, status, tabulate, trueFalse } from "../result";
 import { parseBody } from "../scripting/grammar";
 import type { Parser } from "../sql/parser";
-import { integer, parseOptions, type Readers, readProps, text } from "../sql/properties";
+import { integer, parseOptions, type Reader, type Readers, readProps, text } from "../sql/properties";
 import { JOB_READERS, jobCells, newJob, resumedJob, suspendedJob } from "./jobs";
 import { contactActions } from "./labels";
 import {
@@ -23,8 +24,14 @@ import {
 } from "./objects";
 import { commonCells, describeStatement, showStatement } from "./show";
 
+const wholeMinutes: Reader = (raw, property, ctx) => {
+  if ((intervalSeconds(raw.text) ?? 0) % 60 !== 0) throw invalidValue(raw.text, property);
+  return schedule(raw, property, ctx);
+};
+
 export const ALERT_READERS: Readers = {
   ...JOB_READERS,
+  SCHEDULE: wholeMinutes,
   RUNBOOK: text,
   SUSPEND_ALERT_AFTER_NUM_FAILURES: integer(),
 };

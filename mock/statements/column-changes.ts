@@ -52,6 +52,10 @@ function retype(p: Parser, given = parseType(p)): ColumnChange {
 
 export function changeNullability(column: Column, table: Relation, nullable: boolean): void {
   if (isHybrid(table)) throw invented("NOT NULL cannot be changed on a hybrid table.");
+  if (!nullable && table.rows > 0 && /^(VARIANT|ARRAY|OBJECT)/.test(column.type))
+    throw invented(
+      `Semi-structured column '${column.name}' can only be set NOT NULL while the table is empty.`,
+    );
   column.nullable = nullable;
 }
 
@@ -200,7 +204,7 @@ function followRename(ctx: Context, table: Relation, from: string, to: string): 
     tokenize(sql)
       .filter((token) => isName(token) && token.value === from)
       .reduceRight((text, { start, end }) => text.slice(0, start) + quoteName(to) + text.slice(end), sql);
-  table.clusterBy = table.clusterBy?.map(inExpression);
+
   for (const it of [...table.constraints, ...table.indexes, ...(table.metrics ?? [])])
     it.columns = renamed(it.columns);
   for (const it of table.constraints) it.check &&= inExpression(it.check);
@@ -229,6 +233,8 @@ export const reshapeActions: Actions<Relation> = {
     return async (table, ctx) => {
       const column = columnNamed(table, from);
       if (table.columns.some(({ name }) => name === to)) throw duplicateColumn(to);
+      if (clusteringColumns(table).includes(from))
+        throw invented(`Cannot rename column '${from}', which belongs to a clustering key.`);
       column.name = to;
       table.version++;
       await ctx.rows.altered(ctx, table, { type: "renamed", column, from });

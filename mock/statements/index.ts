@@ -22,7 +22,7 @@ import { replicationGroups } from "./replication-groups";
 import { resourceMonitors } from "./resource-monitors";
 import { undrops } from "./retention";
 import { roles } from "./roles";
-import { endTransaction, scripts } from "./scripts";
+import { beforeWrite, endTransaction, scripts } from "./scripts";
 import { sessions } from "./sessions";
 import { specialTables } from "./special-tables";
 import { stages } from "./stages";
@@ -122,5 +122,6 @@ export async function runStatement(ctx: Context, sql: string): Promise<Result> {
   const execution = STATEMENTS[keywords]!(p);
   expectLastStatement(p);
   if (COMMITS.test(keywords)) await endTransaction(ctx, "COMMIT");
+  if (Object.hasOwn(dml, keywords)) await beforeWrite(ctx);
   return (ctx.session.lastResult = await execution(ctx));
 }

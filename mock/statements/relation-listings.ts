@@ -7,6 +7,7 @@ import { onOff, type Result, type Row, tabulate, timestamp, trueFalse, yesNo } f
 import { invalidReason } from "../sql/analysis";
 import { typeAsJson } from "../sql/data-types";
 import { formatLag } from "../sql/lag";
+import { isHybrid } from "./constraints";
 import { policyNameShown } from "./ddl";
 import { refreshText } from "./dynamic-tables";
 import type { Statement, Statements } from "./objects";
@@ -31,12 +32,13 @@ function textOf(relation: Relation, ctx: Context): string | undefined {
   return relation.refresh && quirks.textFollowsAlter ? refreshText(relation) : relation.text;
 }
 
-function storageCells(relation: Relation): Row {
-  const { clusterBy, kind, rows, props } = relation;
+function storageCells(relation: Relation, { quirks }: Context): Row {
+  const { clusterBy, kind, props } = relation;
+  const rows = isHybrid(relation) && quirks.hybridRowCount === null ? null : relation.rows;
   return {
     cluster_by: clusterBy ? `${kind === "INTERACTIVE TABLE" ? "" : "LINEAR"}(${clusterBy.join(", ")})` : "",
     rows,
-    bytes: rows * BYTES_PER_ROW,
+    bytes: rows && rows * BYTES_PER_ROW,
     automatic_clustering: onOff(clusterBy && !relation.reclusterSuspended),
     change_tracking: onOff(props.CHANGE_TRACKING || relation.refresh),
   };
@@ -45,7 +47,7 @@ function storageCells(relation: Relation): Row {
 function tableRow(table: Relation, ctx: Context): Row {
   const searched = table.search.length > 0;
   return {
-    ...storageCells(table),
+    ...storageCells(table, ctx),
     kind: table.session !== undefined ? "TEMPORARY" : table.transient ? "TRANSIENT" : "TABLE",
     retention_time: String(retentionDays(table, ctx)),
     search_optimization: onOff(searched),
@@ -81,7 +83,7 @@ function dynamicRow(table: Relation, ctx: Context): Partial<Row> {
   const frozen = (word: string): string | undefined =>
     frozenWhere && (quirks.frozenWhereColumn === "clause" ? `${word} WHERE (${frozenWhere})` : frozenWhere);
   return {
-    ...storageCells(table),
+    ...storageCells(table, ctx),
     target_lag: props.TARGET_LAG ? formatLag(props.TARGET_LAG) : quirks.disabledSchedulerLag,
     refresh_mode: mode,
     refresh_mode_reason: modeReason,
@@ -111,7 +113,7 @@ function dynamicRow(table: Relation, ctx: Context): Partial<Row> {
 
 function interactiveRow(table: Relation, ctx: Context): Partial<Row> {
   const { refresh, props } = table;
-  if (!refresh) return storageCells(table);
+  if (!refresh) return storageCells(table, ctx);
   return {
     ...dynamicRow(table, ctx),
     ...(!ctx.quirks.initializationWarehouseShown && { initialization_warehouse: "" }),
@@ -129,7 +131,7 @@ function viewRow(view: Relation, ctx: Context): Partial<Row> {
     : (view.base?.path ?? []);
   const invalid = invalidReason(ctx, view);
   return {
-    ...storageCells(view),
+    ...storageCells(view, ctx),
     reserved: "",
     text: textOf(view, ctx),
     is_secure: trueFalse(view.secure),

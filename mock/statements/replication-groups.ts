@@ -140,7 +140,10 @@ function row(group: Entity, ctx: Context): Partial<Row> {
     type: "REPLICATION",
     is_primary: "true",
     primary: `${own}.${group.name}`,
-    object_types: listed(group, "OBJECT_TYPES").toSorted().join(", "),
+    object_types: listed(group, "OBJECT_TYPES")
+      .map((type) => type.replace("ACCOUNT ", ""))
+      .sort()
+      .join(", "),
     allowed_integration_types: listed(group, "ALLOWED_INTEGRATION_TYPES").join(", "),
     allowed_accounts: [...new Set([own, ...listed(group, "ALLOWED_ACCOUNTS")])].join(", "),
     organization_name: organization,

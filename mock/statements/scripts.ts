@@ -4,6 +4,7 @@ import { type Cell, status } from "../result";
 import { opensBlock, parseBindings, parseBlock } from "../scripting/grammar";
 import { evaluate, runBlock, withValues } from "../scripting/interpreter";
 import type { Statement, Statements } from "./objects";
+import { isOn } from "./parameters";
 
 export async function endTransaction(ctx: Context, step: "COMMIT" | "ROLLBACK"): Promise<void> {
   if (!ctx.session.inTransaction) return;
@@ -11,13 +12,22 @@ export async function endTransaction(ctx: Context, step: "COMMIT" | "ROLLBACK"):
   await ctx.rows.transaction(ctx, step);
 }
 
+async function beginTransaction(ctx: Context): Promise<void> {
+  if (!ctx.session.inTransaction) await ctx.rows.transaction(ctx, "BEGIN");
+  ctx.session.inTransaction = true;
+}
+
+/** With AUTOCOMMIT off, a write starts a transaction, and a task cannot write at all. */
+export async function beforeWrite(ctx: Context): Promise<void> {
+  if (isOn(ctx, "AUTOCOMMIT")) return;
+  if (ctx.session.job && ctx.catalog.get(ctx.session.job.id)?.kind === "TASK")
+    throw invented("A task that runs DML needs AUTOCOMMIT = TRUE.");
+  await beginTransaction(ctx);
+}
+
 const begin: Statement = (p) => {
   if (p.accept("NAME")) p.name();
-  return async (ctx) => {
-    if (!ctx.session.inTransaction) await ctx.rows.transaction(ctx, "BEGIN");
-    ctx.session.inTransaction = true;
-    return status();
-  };
+  return (ctx) => beginTransaction(ctx).then(() => status());
 };
 
 function end(step: "COMMIT" | "ROLLBACK"): Statement {

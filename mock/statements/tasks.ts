@@ -101,6 +101,7 @@ function check(task: Job, ctx: Context): void {
   const { props, condition } = task;
   if (props.SCHEDULE && !isRoot(task))
     throw invented(`Task ${task.name} cannot have both a schedule and a predecessor.`, "091400");
+  if (props.AUTOCOMMIT === false) throw invalidValue("FALSE", "AUTOCOMMIT");
   if (task.finalizes !== undefined && task.after.length > 0)
     throw invented("A finalizer cannot have predecessors.");
   if (props.WAREHOUSE && props.TARGET_COMPLETION_INTERVAL) {
@@ -194,6 +195,12 @@ const actions: Actions<Job> = {
         `Task ${fullName(ctx, task)} should have a SCHEDULE, AFTER, FINALIZE or WHEN to be resumed.`,
       );
     }
+    const { SCHEDULE, WAREHOUSE, TARGET_COMPLETION_INTERVAL } = task.props;
+    if (isRoot(task) && !SCHEDULE && !WAREHOUSE && !TARGET_COMPLETION_INTERVAL)
+      throw invented(
+        `Serverless triggered task ${task.name} needs a TARGET_COMPLETION_INTERVAL to be resumed.`,
+        "091865",
+      );
     authorizeJob(ctx, task, "run");
     if (isRoot(task)) graphInOrder(ctx, task);
     Object.assign(task, resumedJob(ctx, task));

@@ -58,6 +58,8 @@ function createMaterializedView(interactive: boolean): Statement {
           if (view.clusterBy && definition.columns.length === 0)
             throw invented("CLUSTER BY on a materialized view needs a column list.");
           Object.assign(view, { interactive, base: baseOf(ctx, query!, interactive) });
+          if (interactive && view.clusterBy && ctx.quirks.clusteredInteractiveView === "plain")
+            Object.assign(view, { interactive: false, text: view.text!.replace(/interactive\s+/i, "") });
           useCompute(ctx);
           return true;
         },

@@ -81,7 +81,7 @@ export function generationOf({ WAREHOUSE_TYPE, GENERATION, WAREHOUSE_SIZE }: Pro
   return String(GENERATION ?? (sizeRank(WAREHOUSE_SIZE) > sizeRank("4X-Large") ? 1 : 2));
 }
 
-/** Fills in what is missing. Query acceleration is decided here once, and does not follow later changes. */
+/** Fills in what is missing. The generation and query acceleration are decided here once, and do not follow later changes. */
 export function fillDefaults({ quirks, account }: Context, props: Props): void {
   props.WAREHOUSE_TYPE ??= "STANDARD";
   if (isAdaptive(props)) {
@@ -90,6 +90,7 @@ export function fillDefaults({ quirks, account }: Context, props: Props): void {
     return;
   }
   props.WAREHOUSE_SIZE ??= props.WAREHOUSE_TYPE === SNOWPARK ? "Medium" : "X-Small";
+  if (props.WAREHOUSE_TYPE === "STANDARD") props.GENERATION = generationOf(props);
   props.MIN_CLUSTER_COUNT ??= 1;
   props.MAX_CLUSTER_COUNT ??= 1;
   props.AUTO_RESUME ??= props.WAREHOUSE_TYPE !== "INTERACTIVE" || quirks.interactiveAutoResumeDefault;

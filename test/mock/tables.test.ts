@@ -5,8 +5,8 @@ describe("tables", () => {
   it("changes columns within Snowflake's limits", async () => {
     const { run, query, row, expectRefused } = await inSchema();
     await run(
-      "ALTER TABLE t CLUSTER BY (region)",
       "ALTER TABLE t RENAME COLUMN region TO area",
+      "ALTER TABLE t CLUSTER BY (AREA)",
       "ALTER TABLE t DROP COLUMN paid",
       "ALTER TABLE t ALTER COLUMN area SET DATA TYPE VARCHAR(20), COLUMN id DROP NOT NULL",
       "ALTER TABLE t ADD COLUMN note STRING DEFAULT 'a' COMMENT 'c'",

@@ -1,6 +1,7 @@
 import type { Context } from "../../account";
 import type { Constraint, Relation } from "../../catalog/types";
 import type { Cell, Result } from "../../result";
+import { foldsQuotedNames } from "../../statements/parameters";
 import { selectWithoutRows } from "../session-values";
 import type { AnalysedQuery, ColumnChange, RowStore, Write } from "../store";
 import type { Usage } from "../usage/usage";
@@ -127,8 +128,12 @@ export class QueryEngine implements RowStore {
     const { columns, rows } = await (await this.parts()).compiler.run(ctx, query.sql);
     // The catalog names columns as Snowflake does, where it knows them all.
     const known = !query.open && query.columns.length === columns.length;
+    const folded = (name: string): string => (foldsQuotedNames(ctx) ? name.toUpperCase() : name);
     return {
-      columns: columns.map((column, at) => (known ? { ...column, name: query.columns[at]!.name } : column)),
+      columns: columns.map((column, at) => ({
+        ...column,
+        name: known ? query.columns[at]!.name : folded(column.name),
+      })),
       rows,
     };
   }
