@@ -9,16 +9,14 @@ import { type Row, status, tabulate, trueFalse } from "../result";
 import { parseBody } from "../scripting/grammar";
 import type { Parser } from "../sql/parser";
 import { integer, parseOptions, type Reader, type Readers, readProps, text } from "../sql/properties";
+import { type Actions, alterStatement, propertyActions } from "./alterations";
 import { JOB_READERS, jobCells, newJob, resumedJob, suspendedJob } from "./jobs";
 import { contactActions } from "./labels";
 import {
-  type Actions,
-  alterStatement,
   create,
   dropStatement,
   labelClauses,
   parseCreation,
-  propertyActions,
   type Statement,
   type Statements,
 } from "./objects";

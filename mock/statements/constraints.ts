@@ -7,7 +7,7 @@ import { alreadyExists, invalidIdentifier, invented, SqlError } from "../errors"
 import { list } from "../result";
 import { quoteName } from "../sql/lexer";
 import type { Parser } from "../sql/parser";
-import type { Actions } from "./objects";
+import type { Actions } from "./alterations";
 
 export interface ConstraintClause extends Omit<Constraint, "name" | "references"> {
   name?: string;

@@ -6,21 +6,23 @@ import type { Container, Entity, Relation } from "../catalog/types";
 import { invented, unsupported } from "../errors";
 import { type Result, type Row, tabulate, yesNo } from "../result";
 import { asTyped, parseOptions, type Readers, readProps, text } from "../sql/properties";
-import { acceptClone, clonedObjects, fillClone } from "./cloning";
-import { contactActions } from "./labels";
 import {
   type Actions,
   alterStatement,
   type Change,
+  propertyActions,
+  renameAction,
+  swapAction,
+} from "./alterations";
+import { acceptClone, clonedObjects, fillClone } from "./cloning";
+import { contactActions } from "./labels";
+import {
   create,
   dropStatement,
   labelClauses,
   parseCreation,
-  propertyActions,
-  renameAction,
   type Statement,
   type Statements,
-  swapAction,
 } from "./objects";
 import { parameterReaders } from "./parameters";
 import { checkRetention, retentionDays } from "./retention";

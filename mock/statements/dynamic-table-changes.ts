@@ -5,20 +5,13 @@ import { invalidValue, invented } from "../errors";
 import { status } from "../result";
 import { qualified } from "../sql/lexer";
 import type { Readers } from "../sql/properties";
+import { type Actions, alterStatement, type Change, propertyActions } from "./alterations";
 import { modifyColumnActions } from "./column-changes";
 import { parseExecuteAs } from "./definitions";
 import { checkFrozenRegion, checkSchedule, DYNAMIC_READERS, REFRESH_READERS } from "./dynamic-tables";
 import { contactActions } from "./labels";
 import { metricActions } from "./metrics";
-import {
-  type Actions,
-  alterStatement,
-  type Change,
-  dropStatement,
-  propertyActions,
-  type Statement,
-  type Statements,
-} from "./objects";
+import { dropStatement, type Statement, type Statements } from "./objects";
 import { refreshTable, resumeTable, suspendTable } from "./pipelines";
 import { lifecycleActions, policyActions } from "./policy-uses";
 import { clusteringActions, renameRelation } from "./relations";

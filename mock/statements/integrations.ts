@@ -13,17 +13,10 @@ import {
   secret,
   text,
 } from "../sql/properties";
+import { alterStatement, propertyActions } from "./alterations";
 import { tagClause } from "./labels";
 import { checkEmail, EMAIL_READERS, isEnabled } from "./notifications";
-import {
-  alterStatement,
-  create,
-  dropStatement,
-  parseCreation,
-  propertyActions,
-  type Statement,
-  type Statements,
-} from "./objects";
+import { create, dropStatement, parseCreation, type Statement, type Statements } from "./objects";
 import { describeStatement, showStatement } from "./show";
 
 const KIND = "INTEGRATION";

@@ -7,7 +7,7 @@ import { invented } from "../errors";
 import { list } from "../result";
 import type { Parser } from "../sql/parser";
 import { type Clauses, optionalWith } from "../sql/properties";
-import type { Actions } from "./objects";
+import type { Actions } from "./alterations";
 
 const PURPOSES = list("STEWARD, SUPPORT, ACCESS_APPROVAL, SECURITY_COMPLIANCE");
 const MAX_TAG_VALUE = 256;

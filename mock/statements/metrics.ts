@@ -8,9 +8,9 @@ import { list } from "../result";
 import { qualified } from "../sql/lexer";
 import type { Parser } from "../sql/parser";
 import { parseOptions, withExamples } from "../sql/properties";
+import type { Actions } from "./alterations";
 import { columnNamed } from "./columns";
 import { isHybrid } from "./constraints";
-import type { Actions } from "./objects";
 import { inScope } from "./show";
 
 const SYSTEM_METRICS =

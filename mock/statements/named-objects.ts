@@ -16,18 +16,16 @@ import { opensBlock, parseBlock } from "../scripting/grammar";
 import { keyword } from "../sql/lexer";
 import type { Parser } from "../sql/parser";
 import type { Clauses } from "../sql/properties";
+import { type Actions, alterStatement, renameAction } from "./alterations";
 import { columnNamed } from "./columns";
 import { contactActions, tagActions } from "./labels";
 import {
-  type Actions,
-  alterStatement,
   create,
   type Creation,
   dropStatement,
   labelClauses,
   parseCreation,
   parseName,
-  renameAction,
   type Statement,
   type Statements,
 } from "./objects";

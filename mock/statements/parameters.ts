@@ -5,7 +5,8 @@ import { find } from "../catalog/names";
 import type { Entity, Props, Value } from "../catalog/types";
 import { list, status } from "../result";
 import { type Readers, reference } from "../sql/properties";
-import { propertyActions, type Statement, type Statements } from "./objects";
+import { propertyActions } from "./alterations";
+import type { Statement, Statements } from "./objects";
 import { type Parameter, PARAMETERS } from "./parameter-table";
 import { parseLike, shown } from "./show";
 

@@ -8,17 +8,9 @@ import { parseType, splitType } from "../sql/data-types";
 import { quoteName } from "../sql/lexer";
 import type { Parser } from "../sql/parser";
 import { boolean, choice, integer, parseOptions, type Readers, readProps, text } from "../sql/properties";
+import { alterStatement, propertyActions, renameAction } from "./alterations";
 import { tagClause } from "./labels";
-import {
-  alterStatement,
-  create,
-  dropStatement,
-  parseCreation,
-  propertyActions,
-  renameAction,
-  type Statement,
-  type Statements,
-} from "./objects";
+import { create, dropStatement, parseCreation, type Statement, type Statements } from "./objects";
 import { LIFECYCLE } from "./policy-uses";
 import { describeStatement, showStatement } from "./show";
 import { policiesOfTag } from "./tags";

@@ -8,8 +8,8 @@ import { invalidIdentifier, invented, SqlError } from "../errors";
 import { splitType } from "../sql/data-types";
 import { quoteName } from "../sql/lexer";
 import type { Parser } from "../sql/parser";
+import type { Actions, Change } from "./alterations";
 import { applicable } from "./labels";
-import type { Actions, Change } from "./objects";
 
 export const LIFECYCLE = "STORAGE LIFECYCLE POLICY";
 const ROW_ACCESS = "ROW ACCESS POLICY";

@@ -16,18 +16,10 @@ import {
   reference,
   text,
 } from "../sql/properties";
+import { type Actions, alterStatement, propertyActions, renameAction } from "./alterations";
 import { containerCells, DATABASE_COLUMNS } from "./containers";
 import { tagClause } from "./labels";
-import {
-  type Actions,
-  alterStatement,
-  create,
-  dropStatement,
-  parseCreation,
-  propertyActions,
-  renameAction,
-  type Statements,
-} from "./objects";
+import { create, dropStatement, parseCreation, type Statements } from "./objects";
 import { commonCells, inScope, parseLike, shown } from "./show";
 
 const KIND = "REPLICATION GROUP";

@@ -8,17 +8,10 @@ import type { Container, Entity, Grant } from "../catalog/types";
 import { invented } from "../errors";
 import { type Row, status, yesNo } from "../result";
 import { type Readers, text } from "../sql/properties";
+import { alterStatement, propertyActions, renameAction } from "./alterations";
 import { checkReach, findGrantee, parseGrantee } from "./grant-targets";
 import { newGrant } from "./grants";
-import {
-  alterStatement,
-  createStatement,
-  dropStatement,
-  propertyActions,
-  renameAction,
-  type Statement,
-  type Statements,
-} from "./objects";
+import { createStatement, dropStatement, type Statement, type Statements } from "./objects";
 import { showStatement } from "./show";
 
 /** The changes that rewrite an object's mentions of a grantee. With no new key, its grants go and its objects pass to `heir`. */

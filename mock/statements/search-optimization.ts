@@ -5,8 +5,9 @@ import type { Relation, SearchPath } from "../catalog/types";
 import { invented } from "../errors";
 import { list, tabulate, trueFalse } from "../result";
 import type { Parser } from "../sql/parser";
+import type { Actions } from "./alterations";
 import { columnNamed } from "./columns";
-import type { Actions, Statement } from "./objects";
+import type { Statement } from "./objects";
 
 const METHODS = list("EQUALITY, SUBSTRING, GEO, FULL_TEXT");
 const ELIGIBLE: Record<string, RegExp> = {

@@ -2,10 +2,11 @@
 import type { Relation } from "../catalog/types";
 import { list } from "../result";
 import { asTyped } from "../sql/properties";
+import { type Actions, alterStatement } from "./alterations";
 import { plainColumn } from "./columns";
 import { useCompute } from "./compute";
 import { parseDefinition } from "./definitions";
-import { type Actions, alterStatement, dropStatement, type Statements } from "./objects";
+import { dropStatement, type Statements } from "./objects";
 import { createRelation } from "./relations";
 import { showStatement } from "./show";
 import { TABLE_READERS, tableActions, tableHooks } from "./tables";

@@ -8,17 +8,10 @@ import type { Entity, Props, Relation, Stream } from "../catalog/types";
 import { capitalized, invented } from "../errors";
 import { list, type Row, tabulate, timestamp, trueFalse } from "../result";
 import { boolean, type Clauses, parseOptions, type Readers, readProps, text } from "../sql/properties";
+import { alterStatement, propertyActions } from "./alterations";
 import { isHybrid } from "./constraints";
 import { tagClause } from "./labels";
-import {
-  alterStatement,
-  create,
-  dropStatement,
-  parseCreation,
-  propertyActions,
-  type Statement,
-  type Statements,
-} from "./objects";
+import { create, dropStatement, parseCreation, type Statement, type Statements } from "./objects";
 import { effective } from "./parameters";
 import { baseTables } from "./pipelines";
 import { DAY_MS, retentionDays } from "./retention";

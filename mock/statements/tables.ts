@@ -4,22 +4,14 @@ import { wrongKind } from "../catalog/names";
 import type { Relation } from "../catalog/types";
 import { invented } from "../errors";
 import { asTyped, boolean, type Readers, text } from "../sql/properties";
+import { type Actions, type AlterHooks, alterStatement, propertyActions, swapAction } from "./alterations";
 import { modifyColumnActions, reshapeActions } from "./column-changes";
 import { useCompute } from "./compute";
 import { constraintActions, isHybrid, isReshapable, referencing } from "./constraints";
 import { parseDefinition } from "./definitions";
 import { contactActions } from "./labels";
 import { metricActions } from "./metrics";
-import {
-  type Actions,
-  type AlterHooks,
-  alterStatement,
-  dropStatement,
-  propertyActions,
-  type Statement,
-  type Statements,
-  swapAction,
-} from "./objects";
+import { dropStatement, type Statement, type Statements } from "./objects";
 import { parameterReaders } from "./parameters";
 import { lifecycleActions, policyActions } from "./policy-uses";
 import { redefineTable } from "./redefinitions";

@@ -5,17 +5,9 @@ import { invented } from "../errors";
 import { splitType } from "../sql/data-types";
 import type { Parser } from "../sql/parser";
 import { choice, parseOptions, type Readers, readProps, text } from "../sql/properties";
+import { type Actions, alterStatement, propertyActions, renameAction } from "./alterations";
 import { allowedValues, applicable } from "./labels";
-import {
-  type Actions,
-  alterStatement,
-  create,
-  dropStatement,
-  parseCreation,
-  propertyActions,
-  renameAction,
-  type Statements,
-} from "./objects";
+import { create, dropStatement, parseCreation, type Statements } from "./objects";
 import { showStatement } from "./show";
 
 const MASKING = "MASKING POLICY";

@@ -20,17 +20,15 @@ import {
   reference,
 } from "../sql/properties";
 import { sizeRank } from "../sql/sizes";
+import { type Actions, alterStatement, propertyActions } from "./alterations";
 import { JOB_READERS, newJob, resumedJob, suspendedJob } from "./jobs";
 import { contactActions } from "./labels";
 import {
-  type Actions,
-  alterStatement,
   create,
   dropStatement,
   type Execution,
   labelClauses,
   parseCreation,
-  propertyActions,
   type Statement,
   type Statements,
 } from "./objects";

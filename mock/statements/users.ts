@@ -15,14 +15,8 @@ import {
   secret,
   text,
 } from "../sql/properties";
-import {
-  alterStatement,
-  createStatement,
-  dropStatement,
-  propertyActions,
-  renameAction,
-  type Statements,
-} from "./objects";
+import { alterStatement, propertyActions, renameAction } from "./alterations";
+import { createStatement, dropStatement, type Statements } from "./objects";
 import { parameterReaders } from "./parameters";
 import { releaseGrants } from "./roles";
 import { describeStatement, showStatement } from "./show";

@@ -7,19 +7,13 @@ import { keyword, quoteName, tokenize } from "../sql/lexer";
 import { Parser } from "../sql/parser";
 import { boolean, type Readers, text } from "../sql/properties";
 import { parseQuery } from "../sql/query";
+import { type Actions, alterStatement, propertyActions } from "./alterations";
 import { modifyColumnActions } from "./column-changes";
 import { useCompute } from "./compute";
 import { type Definition, parseDefinition } from "./definitions";
 import { contactActions } from "./labels";
 import { metricActions, metricSchedule } from "./metrics";
-import {
-  type Actions,
-  alterStatement,
-  dropStatement,
-  propertyActions,
-  type Statement,
-  type Statements,
-} from "./objects";
+import { dropStatement, type Statement, type Statements } from "./objects";
 import { policyActions } from "./policy-uses";
 import { redefineColumns } from "./redefinitions";
 import { clusteringActions, createRelation, renameRelation } from "./relations";

@@ -3,19 +3,10 @@ import { find, probe } from "../catalog/names";
 import type { Entity, Path, Relation, Warehouse } from "../catalog/types";
 import { invented, SqlError } from "../errors";
 import { boolean, parseOptions, readProps } from "../sql/properties";
+import { type Actions, alterStatement, propertyActions, renameAction } from "./alterations";
 import { isInteractive, resumed } from "./compute";
 import { tagClause } from "./labels";
-import {
-  type Actions,
-  alterStatement,
-  create,
-  dropStatement,
-  parseCreation,
-  propertyActions,
-  renameAction,
-  type Statement,
-  type Statements,
-} from "./objects";
+import { create, dropStatement, parseCreation, type Statement, type Statements } from "./objects";
 import { checkProperties, fillDefaults, isAdaptive, warehouseReaders } from "./warehouse-properties";
 
 const DEFAULT_AUTO_SUSPEND = 600;

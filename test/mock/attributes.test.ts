@@ -2,7 +2,7 @@ import { afterAll, describe, expect, it } from "vitest";
 import { ATTRIBUTE_KINDS, attributesOf, readAttribute, startMock } from "../../mock";
 import { COLUMN_ACTIONS } from "../../mock/statements/column-changes";
 import { DYNAMIC_CREATION_READERS } from "../../mock/statements/dynamic-tables";
-import { ALTER_ACTIONS } from "../../mock/statements/objects";
+import { ALTER_ACTIONS } from "../../mock/statements/alterations";
 
 const QUERY = "SELECT id, name FROM d.s.base";
 const REFRESHES = "TARGET_LAG = '1 hour' WAREHOUSE = w";
