@@ -88,7 +88,9 @@ export function authorize<E extends Entity>(ctx: Context, use: Use, entity: E): 
 /** Secondary roles do not count here. `category` is that of an integration, which has a narrower privilege too. */
 export function authorizeCreate(ctx: Context, kind: string, parent: number, category?: string): void {
   const anyOf = TO_CREATE[kind] ?? `CREATE ${kind}${category ? `, CREATE ${category} ${kind}` : ""}`;
-  need(asPrimaryRole(ctx), ctx.catalog.get(parent)!, anyOf);
+  const container = ctx.catalog.get(parent)!;
+  if (container.kind === "APPLICATION") throw insufficient(ctx, container, anyOf);
+  need(asPrimaryRole(ctx), container, anyOf);
 }
 
 export function authorizeAlter(ctx: Context, entity: Entity, actions: string[]): void {

@@ -325,3 +325,7 @@ it("runs tasks, refreshes and views as their owner", async () => {
   expect(states).toEqual({ DT: "SUCCEEDED", OWN: "FAILED", LOAD: "FAILED" });
   await expect(mock.execute("SELECT * FROM seen")).rejects.toThrow(/Failure during expansion/);
 });
+
+it("lets nobody create anything in the SNOWFLAKE database", async () => {
+  await (await inSchema()).expectRefused("CREATE SCHEMA snowflake.mine", "003001");
+});
