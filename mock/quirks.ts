@@ -56,6 +56,8 @@ export interface Quirks extends Omit<Sides, "attachedTableLimit"> {
   attachedTableLimit: number;
   omitColumns: ColumnChoice;
   extraColumns: ColumnChoice;
+  /** More columns by what is shown, each with one value for every row. */
+  extraCells: Record<string, Record<string, string | number | boolean>>;
   /** `text` is empty, as it is for a role that may see an object but not its definition. */
   emptyText: boolean;
   /** The account's default, which ALTER ACCOUNT and ALTER SESSION override. */
@@ -73,6 +75,7 @@ export function withDefaults(chosen: Partial<Quirks> = {}): Quirks {
     ...(Object.fromEntries(Object.entries(QUIRKS).map(([name, sides]) => [name, sides[0]])) as Sides),
     omitColumns: [],
     extraColumns: [],
+    extraCells: {},
     emptyText: false,
     quotedIdentifiersIgnoreCase: false,
     transitionPolls: 1,

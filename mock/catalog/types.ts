@@ -156,6 +156,8 @@ export interface Relation extends Entity {
   openColumns?: boolean;
   /** Kept up to date by the row store. */
   rows: number;
+  /** When DML last ran on it. */
+  writtenOn?: number;
   transient: boolean;
   secure?: boolean;
   interactive?: boolean;

@@ -10,6 +10,7 @@ import { parseQuery } from "../sql/query";
 import { getDdl } from "../statements/ddl";
 import { CATALOG_SOURCES } from "../statements/information-schema";
 import type { AnalysedQuery } from "./store";
+import type { Relation } from "../catalog/types";
 
 function secondaryRolesCell(ctx: Context): string {
   const { secondaryRoles } = ctx.session;
@@ -49,6 +50,10 @@ export function sessionValue(ctx: Context, name: string): Cell | undefined {
 /** These take literals only. */
 const CATALOG_FUNCTIONS: Record<string, (ctx: Context, values: string[]) => Cell> = {
   GET_DDL: (ctx, [type = "", name = "", qualifies]) => getDdl(ctx, type, name, qualifies === "true"),
+  SYSTEM$LAST_CHANGE_COMMIT_TIME(ctx, [name = ""]) {
+    const { writtenOn, createdOn } = find<Relation>(ctx, "TABLE", parsePath(name));
+    return (writtenOn ?? createdOn) * 1_000_000;
+  },
   SYSTEM$GET_TAG(ctx, [tag = "", name = "", domain = ""]) {
     const wanted = ctx.catalog.pathOf(find(ctx, "TAG", parsePath(tag))).join("\0");
     const rows = CATALOG_SOURCES.TAG_REFERENCES!.rows(ctx, { 0: name, 1: domain }, "");

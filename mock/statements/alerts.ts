@@ -1,7 +1,7 @@
 import { authorize, authorizeJob } from "../access/requirements";
 import type { Context } from "../account";
 import { find } from "../catalog/names";
-import type { Job } from "../catalog/types";
+import type { Job, Path } from "../catalog/types";
 import { runAlert } from "../clock/runs";
 import { intervalSeconds, schedule } from "../clock/schedule";
 import { invalidProperty, invalidValue, invented } from "../errors";
@@ -14,7 +14,9 @@ import { JOB_READERS, jobCells, newJob, resumedJob, suspendedJob } from "./jobs"
 import { contactActions } from "./labels";
 import {
   create,
+  type Creation,
   dropStatement,
+  type Execution,
   labelClauses,
   parseCreation,
   type Statement,
@@ -50,8 +52,22 @@ function requireSuspended({ started, name }: Job, { quirks }: Context): void {
     throw invented(`Unable to update alert ${name} since it is not suspended.`);
 }
 
+/** The copy has every property and label of the original, and is suspended. */
+function cloneAlert(creation: Creation, path: Path): Execution {
+  return (ctx) => {
+    const original = authorize(ctx, "run a task or alert", find<Job>(ctx, "ALERT", path));
+    const { props, body, condition, tags, contacts } = structuredClone(original);
+    return create<Job>(ctx, creation, (base) => {
+      const alert = { ...newJob(base), props, body, condition, tags, contacts };
+      authorizeJob(ctx, alert, "create");
+      return alert;
+    });
+  };
+}
+
 const createAlert: Statement = (p) => {
   const creation = parseCreation(p, "ALERT", ["OR ALTER"]);
+  if (p.accept("CLONE")) return cloneAlert(creation, p.path());
   const assignments = parseOptions(p, labelClauses(p, creation));
   p.expect("IF");
   const condition = p.parenthesized(() => parseCondition(p));

@@ -4,7 +4,7 @@ import type { Context } from "../account";
 import { find, lookUp } from "../catalog/names";
 import type { Path, Relation } from "../catalog/types";
 import { compilation, invented } from "../errors";
-import { status } from "../result";
+import { type Result, status } from "../result";
 import type { Write } from "../rows/store";
 import { analyse } from "../sql/analysis";
 import { keyword } from "../sql/lexer";
@@ -22,6 +22,16 @@ export function writableTable(ctx: Context, path: Path, verb: Write["verb"], use
   const reloads = verb === "INSERT OVERWRITE" && table.kind === "INTERACTIVE TABLE" && !table.refresh;
   if (/^(HYBRID |ICEBERG )?TABLE$/.test(table.kind) || reloads) return table;
   throw invented(`${verb} is not allowed on ${table.kind.toLowerCase()} '${table.name}'.`);
+}
+
+/** Each write gets a later time than the one before, also while the clock stands still. */
+async function write(ctx: Context, statement: Write): Promise<Result> {
+  const result = await ctx.rows.write(ctx, statement);
+  const { table } = statement;
+  ctx.catalog.update(table, {
+    writtenOn: Math.max(ctx.account.now(), (table.writtenOn ?? table.createdOn) + 1),
+  });
+  return result;
 }
 
 function insert(verb: "INSERT" | "INSERT OVERWRITE"): Statement {
@@ -45,7 +55,7 @@ function insert(verb: "INSERT" | "INSERT OVERWRITE"): Statement {
       }
       useCompute(ctx, table.interactive ? verb : undefined);
       const sources = analysis?.sources.map(({ relation }) => relation) ?? [];
-      return ctx.rows.write(ctx, {
+      return write(ctx, {
         verb,
         sql,
         table,
@@ -88,7 +98,7 @@ function change(verb: "UPDATE" | "DELETE" | "MERGE"): Statement {
       const table = writableTable(ctx, path, verb, uses);
       const sources = analyse(ctx, query).sources.map(({ relation }) => relation);
       useCompute(ctx);
-      return ctx.rows.write(ctx, { verb, sql, table, sources, filtered });
+      return write(ctx, { verb, sql, table, sources, filtered });
     };
   };
 }
@@ -106,7 +116,7 @@ export const dml: Statements = {
     const sql = p.textSince(0);
     return (ctx) => {
       if (ifExists && !lookUp(ctx, "OBJECT", path)) return status();
-      return ctx.rows.write(ctx, {
+      return write(ctx, {
         verb: "TRUNCATE",
         sql,
         table: writableTable(ctx, path, "TRUNCATE"),

@@ -129,7 +129,9 @@ export function commonCells(entity: Entity, { catalog }: Context): Partial<Row> 
 export function shown({ quirks }: Context, what: string, columns: string, records: Partial<Row>[]): Result {
   const chosen = (choice: ColumnChoice): string[] => (Array.isArray(choice) ? choice : (choice[what] ?? []));
   const kept = list(columns).filter((name) => !chosen(quirks.omitColumns).includes(name));
-  return tabulate([...chosen(quirks.extraColumns), ...kept], records);
+  const cells = quirks.extraCells[what];
+  const names = [...chosen(quirks.extraColumns), ...Object.keys(cells ?? {}), ...kept];
+  return tabulate([...new Set(names)], cells ? records.map((record) => ({ ...record, ...cells })) : records);
 }
 
 export function parseLimit(p: Parser): number | undefined {

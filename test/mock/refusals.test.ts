@@ -1,6 +1,6 @@
 // What Snowflake refuses, or answers otherwise than one would expect.
 import { expect, it } from "vitest";
-import { inSchema } from "./client";
+import { inSchema, NEW_YEAR } from "./client";
 
 it("holds a column's collation, the default it was added with, and a filled VARIANT's NULLs", async () => {
   const { run, expectRefused } = await inSchema();
@@ -71,4 +71,29 @@ it("leaves a write uncommitted with AUTOCOMMIT off, and fails a task's unless it
   await run("ALTER TASK k SET AUTOCOMMIT = TRUE", "EXECUTE TASK k");
   expect(mock.taskHistory).toMatchObject([{ state: "FAILED" }, { state: "SUCCEEDED" }]);
   expect(await column("SHOW TABLES", "rows")).toEqual([3]);
+});
+
+it("moves a table's change token with each write, also while the clock stands still", async () => {
+  const { run, row } = await inSchema({ now: NEW_YEAR });
+  const token = async () => Number((await row("SELECT SYSTEM$LAST_CHANGE_COMMIT_TIME('u') AS N")).N);
+  await run("CREATE TABLE u (id INT)");
+  const fresh = await token();
+  expect(fresh).toBe(NEW_YEAR.getTime() * 1e6);
+  await run("INSERT INTO u VALUES (1)");
+  expect(await token()).toBeGreaterThan(fresh);
+});
+
+it("clones an alert with its settings, suspended", async () => {
+  const { run, row } = await inSchema({ quirks: { extraCells: { ALERTS: { novel: "Y" } } } });
+  await run(
+    "CREATE ALERT a SCHEDULE = '5 MINUTE' RUNBOOK = 'call' IF (EXISTS (SELECT 1)) THEN SELECT 2",
+    "ALTER ALERT a RESUME",
+    "CREATE ALERT b CLONE a",
+  );
+  expect(await row("SHOW ALERTS LIKE 'b'")).toMatchObject({
+    state: "suspended",
+    runbook: "call",
+    action: "SELECT 2",
+    novel: "Y",
+  });
 });
