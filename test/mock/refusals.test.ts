@@ -78,7 +78,7 @@ it("moves a table's change token with each write, also while the clock stands st
   const token = async () => Number((await row("SELECT SYSTEM$LAST_CHANGE_COMMIT_TIME('u') AS N")).N);
   await run("CREATE TABLE u (id INT)");
   const fresh = await token();
-  expect(fresh).toBe(NEW_YEAR.getTime() * 1e6);
+  expect(fresh).toBe(new Date((await row("SHOW TABLES LIKE 'u'")).created_on).getTime() * 1e6);
   await run("INSERT INTO u VALUES (1)");
   expect(await token()).toBeGreaterThan(fresh);
 });
