@@ -4,7 +4,7 @@ import { Account, DEFAULT_USER, type Edition, type Email, type Run, type Session
 import { CatalogFile } from "./catalog/file";
 import { Engine } from "./engine";
 import { notFound } from "./errors";
-import { Api, type LogEntry, type StatementListener } from "./http/api";
+import { Api, type ApiRequest, type LogEntry, type Outcome, type StatementListener } from "./http/api";
 import type { Fault } from "./http/faults";
 import type { Credentials, Login } from "./http/login";
 import { HOST, listen } from "./http/server";
@@ -64,6 +64,8 @@ export interface Mock {
    * runs in that role's own such session, with its privileges alone.
    */
   execute(sql: string, options?: { role?: string }): Promise<Row[]>;
+  /** Answers one request of the HTTP API, for a client in this process. */
+  request(request: ApiRequest): Promise<Outcome>;
   clearLog(): void;
   now(): Date;
   /** Moves the clock, and runs the tasks, alerts and refreshes that fall due. */
@@ -136,6 +138,7 @@ export async function startMock(options: MockOptions = {}): Promise<Mock> {
       if (asked !== undefined && role === undefined) throw notFound("ROLE", asked);
       return asObjects(await engine.execute(sessionOf(role), sql));
     },
+    request: (request) => api.handle(request),
     clearLog: () => void api.log.splice(0),
     now: () => new Date(account.now()),
     advance: (ms) => engine.advance(ms),

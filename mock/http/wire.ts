@@ -8,6 +8,13 @@ export interface Reply {
   data?: object;
 }
 
+/** The data of a reply to a statement. */
+export interface WireResult {
+  queryId: string;
+  rowtype: { name: string; type: WireType }[];
+  rowset: (string | null)[][];
+}
+
 /** Without these the driver cannot print a date. */
 export const OUTPUT_PARAMETERS = Object.entries({
   TIMEZONE: "UTC",

@@ -17,6 +17,7 @@ import {
   connectionWarehouse,
   resolveConnection,
 } from "../snowflake/credentials";
+import type { Driver } from "../snowflake/driver";
 import { Executor, type Guard, type Outcome } from "../snowflake/executor";
 import { SharedListings } from "../snowflake/listings";
 import type { Need } from "../snowflake/read-ahead";
@@ -45,6 +46,7 @@ export class Run {
     private readonly config: ConfigReader,
     private readonly env: NodeJS.ProcessEnv,
     private readonly now = (): Date => new Date(),
+    private readonly driver?: Driver,
   ) {
     this.settings = readSettings(config);
     this.switches = readSwitches(env);
@@ -60,7 +62,7 @@ export class Run {
   }
 
   private get connectionSettings(): ConnectionSettings {
-    return (this.credentials ??= resolveConnection(this.config, this.env));
+    return (this.credentials ??= { ...resolveConnection(this.config, this.env), driver: this.driver });
   }
 
   /** The account as it is now, for work that involves no plan. */

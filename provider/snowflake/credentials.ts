@@ -6,6 +6,7 @@ import {
   type Credential,
   type Login,
 } from "./authenticators";
+import type { Driver } from "./driver";
 import { ConnectionSettingsError } from "./errors";
 import { defaultProfile, namedProfile } from "./profiles";
 import { configSource, environmentSource, firstValue, valueOf } from "./sources";
@@ -25,6 +26,8 @@ export interface ConnectionSettings {
   credentialSource: string;
   /** A function, so that settings can be printed safely and a rotated token file is read at each login. */
   credential(): Credential;
+  /** In the place of snowflake-sdk. */
+  driver?: Driver;
 }
 
 interface Sources {

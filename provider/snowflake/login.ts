@@ -86,7 +86,7 @@ async function logInWithRetries(settings: ConnectionSettings, context: SessionCo
 }
 
 function connect(options: Sdk.ConnectionOptions, settings: ConnectionSettings): Promise<Session> {
-  const driver = loadDriver();
+  const driver = settings.driver ?? loadDriver();
   // A proxy cannot reach this machine's loopback, and would read a plain http login.
   driver.configure({ useEnvProxy: !isLoopback(new URL(settings.url)) } as Sdk.ConfigureOptions);
   return new Promise((resolve, reject) => {

@@ -31,13 +31,16 @@ export interface KindCases {
   cases: Case[];
 }
 
+/** So many cases apart, a change goes through the real driver. So do each kind's first drift and its delete. */
+const OVER_HTTP_EVERY = 5;
+
 export function runCases({ kind: kindName, around, config, setUp = [], base, drop, cases }: KindCases) {
   const kind = kindNamed(kindName);
   const program = (values = {}) => ({ ...around, subject: { kind: kindName, ...base, ...values } });
   const expand = (sql, values) =>
     sql.replaceAll("$", () => fullName(kind, parseInputs(kind, { ...base, ...values }).spec));
-  const deployed = async (values) => {
-    const account = await startAccount({ config });
+  const deployed = async (values, overHttp = false) => {
+    const account = await startAccount({ config, overHttp });
     await account.byHand(...setUp);
     await account.expectUp(program(values));
     return account;
@@ -46,19 +49,19 @@ export function runCases({ kind: kindName, around, config, setUp = [], base, dro
     Object.keys({ ...from, ...to }).filter((key) => JSON.stringify(from[key]) !== JSON.stringify(to[key]));
 
   describe(`cases of ${kindName}`, () => {
-    for (const testCase of cases) {
+    for (const [index, testCase] of cases.entries()) {
       const { from = {}, to, oneWay, sql, hazards = [], rebuilds = false, refused, drift } = testCase;
       const title = `${JSON.stringify(from)} to ${JSON.stringify(to)}`;
 
       it(`changes ${title}`, async () => {
-        const account = await deployed(from);
+        const account = await deployed(from, index % OVER_HTTP_EVERY === 0);
         const before = await account.snapshot();
         if (refused) {
           await expect(account.stack.up(program(to))).rejects.toThrow(`[${refused}]`);
           expect(await account.snapshot()).toEqual(before);
           return;
         }
-        const { plans } = await account.expectUp(program(to));
+        const { plans } = await account.expectUp(program(to), {}, { seed: index });
         if (sql) expect(account.writes()).toEqual(sql.map((statement) => expand(statement, to)));
         expect(new Set(plans.flatMap((plan) => plan.hazards.map(({ type }) => type)))).toEqual(
           new Set(hazards),
@@ -67,14 +70,18 @@ export function runCases({ kind: kindName, around, config, setUp = [], base, dro
         expect(await account.snapshot()).toEqual(await (await deployed(to)).snapshot());
         await account.expectClean(program(to));
         if (oneWay) return;
-        await account.expectUp(program(from), { SNOWPLAN_ALLOW_DATA_LOSS: "true" });
+        await account.expectUp(
+          program(from),
+          { SNOWPLAN_ALLOW_DATA_LOSS: "true" },
+          { seed: index, parallel: 1 },
+        );
         expect(await account.snapshot()).toEqual(before);
         await account.expectClean(program(from));
       });
 
       if (!drift) continue;
       it(`finds and repairs drift from ${JSON.stringify(to)}`, async () => {
-        const account = await deployed(to);
+        const account = await deployed(to, testCase === cases.find((it) => it.drift));
         const before = await account.snapshot();
         await account.byHand(...drift.map((statement) => expand(statement, to)));
         expect((await account.stack.refresh()).changed).toEqual(["subject"]);
@@ -102,7 +109,7 @@ export function runCases({ kind: kindName, around, config, setUp = [], base, dro
     });
 
     it("deletes it, and then the whole stack", async () => {
-      const account = await startAccount({ config });
+      const account = await startAccount({ config, overHttp: true });
       await account.byHand(...setUp);
       const empty = await account.snapshot();
       await account.expectUp(around);

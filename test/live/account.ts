@@ -86,11 +86,11 @@ export async function startAccount({ config = {} } = {}) {
   };
 
   const inner = new SimulatedStack({ env: process.env, config, beforeStatement });
-  const deploying = (method) => async (resources, env) => {
+  const deploying = (method) => async (resources, env, options) => {
     for (const { kind, name } of Object.values(resources)) {
       if (identityKeys(kindNamed(kind)).join() === "name") names.add(storedName(name));
     }
-    return unscoped(await inner[method](scoped(resources), env));
+    return unscoped(await inner[method](scoped(resources), env, options));
   };
   const stack = {
     state: inner.state,

@@ -1,6 +1,7 @@
 import { expect } from "vitest";
 import { snapshot } from "../../tools/simulator/snapshot";
 import type { Resources } from "../../tools/simulator/stack";
+import { assertRanAsPreviewed } from "../../tools/soak/as-previewed";
 import { isRead } from "../../tools/soak/rig";
 
 /** What tests ask of a stack on an account, mock or real. `sent` gives the statements since `clearSent`. */
@@ -14,12 +15,13 @@ export function withExpectations({ stack, execute, sent, clearSent }) {
       for (const sql of statements) await execute(sql);
     },
     /** Previews, applies, and checks that what ran is what was shown. Returns the preview. */
-    async expectUp(resources: Resources, env?) {
+    async expectUp(resources: Resources, env?, options?) {
       clearSent();
-      const preview = await stack.preview(resources, env);
+      const preview = await stack.preview(resources, env, options);
       expect(account.writes()).toEqual([]);
-      await stack.up(resources, env);
-      expect(account.writes().toSorted()).toEqual(preview.sql.filter((sql) => !isRead(sql)).toSorted());
+      clearSent();
+      await stack.up(resources, env, options);
+      assertRanAsPreviewed(preview.plans, sent());
       return preview;
     },
     /** A refresh finds nothing, and the next run changes nothing. */

@@ -8,6 +8,8 @@ import { Lifecycle, OperationError } from "../../provider/pulumi/lifecycle";
 import type { PlanRecord, Reporter } from "../../provider/pulumi/reporter";
 import { declaredWarehouse, Run } from "../../provider/pulumi/run";
 import { JOURNAL, TYPE_PREFIX, withoutUndefined } from "../../provider/pulumi/state";
+import type { Driver } from "../../provider/snowflake/driver";
+import { type Pace, Steps } from "./steps";
 
 /** Resources by their Pulumi names. They refer to each other by Snowflake name; `name` must be given. */
 export type Resources = Record<string, Spec & { kind: string; secrets?: string[]; ignoreChanges?: string[] }>;
@@ -25,12 +27,19 @@ export interface RunResult {
   plans: PlanRecord[];
   sql: string[];
   warnings: string[];
+  /** By Pulumi names, as the program registered them. */
+  dependencies: Record<string, string[]>;
+  wasKilled: boolean;
 }
 
 export interface Target {
   env: NodeJS.ProcessEnv;
   config?: Record<string, string>;
   now?(): Date;
+  /** snowflake-sdk if left out. */
+  driver?: Driver;
+  /** Makes the keys of the state URNs, to work on a real engine's state. */
+  urnPrefix?: string;
   /** Sees each statement before it is sent, and may throw to stop it. */
   beforeStatement?(sql: string): void;
 }
@@ -41,36 +50,31 @@ export interface Selection {
   exclude?: string[];
 }
 
-/** How far a run has come, for one resource after another. After a failure nothing new starts. */
-class Progress {
-  private readonly running = new Set<Promise<unknown>>();
-  private readonly errors: unknown[] = [];
-  private stop!: () => void;
-  readonly stopped: Promise<void>;
+/** As kill -9: nothing more is sent, and nothing more is saved. */
+export interface Kill {
+  /** Is asked about each statement. The first that it picks is the last to run. */
+  at(sql: string): boolean;
+  /** Not even that one runs. */
+  isBefore?: boolean;
+  /** Until its end, the run saves no resource: only its first journal, or each of its journals. */
+  savesOnly?: "first journal" | "journals";
+}
 
-  constructor() {
-    this.stopped = new Promise((resolve) => (this.stop = resolve));
-  }
+export type RunOptions = Selection & Pace & { kill?: Kill };
 
-  /** As with the real engine, the caller never hears of work that failed or was not started. */
-  step(work: () => Promise<void>): Promise<void> {
-    return new Promise((resolve) => {
-      if (this.errors.length > 0) return;
-      const step = work().then(resolve, (error: unknown) => this.fail(error));
-      this.running.add(step);
-    });
-  }
+/** One command of the engine. */
+interface Operation {
+  lifecycle: Lifecycle;
+  result: RunResult;
+  steps: Steps;
+  /** Those that it has saved. */
+  journals: Spec[];
+}
 
-  fail(error: unknown): void {
-    this.errors.push(error);
-    this.stop();
-  }
+const NEVER = new Promise<never>(() => undefined);
 
-  async outcomeOf(run: Promise<unknown>): Promise<void> {
-    await Promise.race([run.catch((error: unknown) => this.fail(error)), this.stopped]);
-    await Promise.all(this.running);
-    if (this.errors.length > 0) throw this.errors[0];
-  }
+function emptyResult(): RunResult {
+  return { changed: [], plans: [], sql: [], warnings: [], dependencies: {}, wasKilled: false };
 }
 
 const JOURNAL_URN = `urn:pulumi:dev::test::${TYPE_PREFIX}${JOURNAL}::snowplan`;
@@ -82,31 +86,26 @@ export class SimulatedStack {
 
   constructor(private readonly target: Target) {}
 
-  preview(resources: Resources, env?: NodeJS.ProcessEnv, selection?: Selection): Promise<RunResult> {
-    return this.withLifecycle(env, (lifecycle, result) =>
-      this.deploy(lifecycle, result, resources, true, selection),
-    );
+  preview(resources: Resources, env?: NodeJS.ProcessEnv, options: RunOptions = {}): Promise<RunResult> {
+    return this.operate(env, options, (operation) => this.deploy(operation, resources, true, options));
   }
 
   /** With the preview skipped. */
-  up(resources: Resources, env?: NodeJS.ProcessEnv, selection?: Selection): Promise<RunResult> {
-    return this.withLifecycle(env, (lifecycle, result) =>
-      this.deploy(lifecycle, result, resources, false, selection),
-    );
+  up(resources: Resources, env?: NodeJS.ProcessEnv, options: RunOptions = {}): Promise<RunResult> {
+    return this.operate(env, options, (operation) => this.deploy(operation, resources, false, options));
   }
 
   /** As `pulumi destroy`, which does not run the program. */
-  destroy(env?: NodeJS.ProcessEnv): Promise<RunResult> {
-    return this.withLifecycle(env, async (lifecycle, result) => {
-      const progress = new Progress();
-      await progress.outcomeOf(this.deleteAll([...this.state.keys()], lifecycle, result, progress));
+  destroy(env?: NodeJS.ProcessEnv, options: RunOptions = {}): Promise<RunResult> {
+    return this.operate(env, options, async (operation) => {
+      await this.deleteAll([...this.state.keys()], operation);
       this.journal = undefined;
     });
   }
 
   /** `changed` holds what drifted or is gone. */
-  refresh(env?: NodeJS.ProcessEnv): Promise<RunResult> {
-    return this.withLifecycle(env, async (lifecycle, result) => {
+  refresh(env?: NodeJS.ProcessEnv, options: Pace = {}): Promise<RunResult> {
+    return this.operate(env, options, async ({ lifecycle, result, steps }) => {
       if (this.journal) lifecycle.refresh.noteJournal(readJournal(this.journal));
       const refreshOne = async ([key, saved]: [string, Saved]): Promise<void> => {
         const found = await lifecycle.refresh.read(saved.outputs);
@@ -115,10 +114,7 @@ export class SimulatedStack {
         if (!found || (found.props.snowplan as { drift?: unknown }).drift)
           result.changed.push(pulumiName(key));
       };
-      const progress = new Progress();
-      await progress.outcomeOf(
-        Promise.all([...this.state].map((entry) => progress.step(() => refreshOne(entry)))),
-      );
+      await Promise.all([...this.state].map((entry) => steps.run(() => refreshOne(entry))));
     });
   }
 
@@ -130,25 +126,37 @@ export class SimulatedStack {
 
   /** The program's part in `snowplan plan`, whose planner is open already. */
   async declareTo(lifecycle: Lifecycle, resources: Resources, warnings: string[] = []): Promise<void> {
-    await this.runProgram(
-      lifecycle,
-      { changed: [], plans: [], sql: [], warnings },
-      resources,
-      new Progress(),
-      { registersLeast: true },
-    );
+    const operation = { lifecycle, result: { ...emptyResult(), warnings }, steps: new Steps(), journals: [] };
+    await this.runProgram(operation, resources, { registersLeast: true });
   }
 
-  private async withLifecycle(
+  private async operate(
     env: NodeJS.ProcessEnv | undefined,
-    work: (lifecycle: Lifecycle, result: RunResult) => Promise<void>,
+    { kill, ...pace }: RunOptions,
+    work: (operation: Operation) => Promise<void>,
   ): Promise<RunResult> {
-    const result: RunResult = { changed: [], plans: [], sql: [], warnings: [] };
-    const run = new Run((key) => this.target.config?.[key], { ...this.target.env, ...env }, this.target.now);
+    const { config, now, driver } = this.target;
+    const run = new Run((key) => config?.[key], { ...this.target.env, ...env }, now, driver);
+    const [result, steps, journals] = [emptyResult(), new Steps(pace), [] as Spec[]];
+    const stateAtStart = new Map(this.state);
+    let leftByKill: Pick<SimulatedStack, "state" | "journal"> | undefined;
+    let onKill!: () => void;
+    const killed = new Promise<void>((resolve) => (onKill = resolve));
     const query = run.query.bind(run);
     run.query = async (sql, session) => {
+      if (result.wasKilled) return NEVER;
       this.target.beforeStatement?.(sql);
-      return query(sql, session);
+      if (kill?.at(sql)) {
+        result.wasKilled = true;
+        leftByKill = {
+          state: kill.savesOnly ? stateAtStart : new Map(this.state),
+          journal: kill.savesOnly === "first journal" ? journals[0] : this.journal,
+        };
+        steps.fail(new Error("The run was killed."));
+        onKill();
+        if (kill.isBefore) return NEVER;
+      }
+      return query(sql, session).finally(() => (result.wasKilled ? NEVER : undefined));
     };
     const reporter: Reporter = {
       async script(records) {
@@ -158,48 +166,40 @@ export class SimulatedStack {
       note: async (_severity, message) => void result.warnings.push(message),
     };
     try {
-      await work(new Lifecycle(run, reporter), result);
+      const lifecycle = new Lifecycle(run, reporter);
+      await Promise.race([killed, steps.outcomeOf(work({ lifecycle, result, steps, journals }))]);
       return result;
     } finally {
       await run.close();
+      Object.assign(this, leftByKill);
     }
   }
 
   private async deploy(
-    lifecycle: Lifecycle,
-    result: RunResult,
+    operation: Operation,
     resources: Resources,
     isPreview: boolean,
-    selection: Selection = {},
+    { target, exclude }: Selection,
   ): Promise<void> {
     const isSelected = (key: string): boolean =>
-      (selection.target?.includes(pulumiName(key)) ?? true) && !selection.exclude?.includes(pulumiName(key));
-    const progress = new Progress();
-    const run = async (): Promise<void> => {
-      await lifecycle.deployment.open({ saved: withoutUndefined(this.savedOutputs()), isPreview });
-      const registered = await this.runProgram(lifecycle, result, resources, progress, {
-        isPreview,
-        isSelected,
-      });
-      const gone = [...this.state.keys()].filter((key) => !registered.has(key) && isSelected(key));
-      if (isPreview) result.changed.push(...gone.map(pulumiName));
-      else await this.deleteAll(gone, lifecycle, result, progress);
-    };
-    await progress.outcomeOf(run());
+      (target?.includes(pulumiName(key)) ?? true) && !exclude?.includes(pulumiName(key));
+    await operation.lifecycle.deployment.open({ saved: withoutUndefined(this.savedOutputs()), isPreview });
+    const registered = await this.runProgram(operation, resources, { isPreview, isSelected });
+    const gone = [...this.state.keys()].filter((key) => !registered.has(key) && isSelected(key));
+    if (isPreview) operation.result.changed.push(...gone.map(pulumiName));
+    else await this.deleteAll(gone, operation);
   }
 
   /** Returns what has registered. */
   private async runProgram(
-    lifecycle: Lifecycle,
-    result: RunResult,
+    { lifecycle, result, steps, journals }: Operation,
     resources: Resources,
-    progress: Progress,
     { isPreview = true, registersLeast = false, isSelected = (_key: string): boolean => true },
   ): Promise<Set<string>> {
     const { deployment } = lifecycle;
     const registered = new Set<string>();
     const register = (key: string, work: () => Promise<void>): Promise<void> =>
-      progress.step(async () => {
+      steps.run(async () => {
         registered.add(key);
         if (isSelected(key)) await work();
       });
@@ -211,7 +211,7 @@ export class SimulatedStack {
       registersLeast,
       connect: async () => deployment,
       saveJournal: async () =>
-        void (isPreview || (this.journal = writeJournal(deployment.roster.nextJournal()))),
+        void (isPreview || journals.push((this.journal = writeJournal(deployment.roster.nextJournal())))),
       standIn: (urn) => registerToFail(urn, urn),
       probe: () => registerToFail("Plan::refused"),
       mayHaveSkippedCode: async () => false,
@@ -220,8 +220,9 @@ export class SimulatedStack {
     const gate = new Gate(engine);
     for (const [name, resource] of Object.entries(resources)) {
       gate.admit(
-        applicantFor(name, resource, (key, news, dependencies) =>
+        applicantFor(this.target.urnPrefix ?? "", name, resource, (key, news, dependencies) =>
           register(key, async () => {
+            result.dependencies[name] = dependencies.map(pulumiName);
             if (await this.converge(lifecycle, key, news, dependencies, isPreview)) result.changed.push(name);
           }),
         ),
@@ -263,12 +264,7 @@ export class SimulatedStack {
   }
 
   /** Each after those that depend on it. */
-  private async deleteAll(
-    keys: string[],
-    lifecycle: Lifecycle,
-    result: RunResult,
-    progress: Progress,
-  ): Promise<void> {
+  private async deleteAll(keys: string[], { lifecycle, result, steps }: Operation): Promise<void> {
     const dependents = new Map(keys.map((key) => [key, [] as string[]]));
     for (const key of keys)
       for (const other of this.state.get(key)?.dependencies ?? []) dependents.get(other)?.push(key);
@@ -281,7 +277,7 @@ export class SimulatedStack {
       };
       const running =
         started.get(key) ??
-        Promise.all((dependents.get(key) ?? []).map(start)).then(() => progress.step(deleteIt));
+        Promise.all((dependents.get(key) ?? []).map(start)).then(() => steps.run(deleteIt));
       started.set(key, running);
       return running;
     };
@@ -296,12 +292,13 @@ async function checked(lifecycle: Lifecycle, olds: Spec, news: Spec): Promise<Sp
 }
 
 function applicantFor(
+  urnPrefix: string,
   name: string,
   { kind: kindName, secrets = [], ignoreChanges = [], ...args }: Resources[string],
   register: (key: string, news: Spec, dependencies: string[]) => Promise<void>,
 ): Applicant {
   const kind = kindNamed(kindName);
-  const [urn, label] = [`${kindName}::${name}`, `${kindName} "${name}"`];
+  const [urn, label] = [`${urnPrefix}${kindName}::${name}`, `${kindName} "${name}"`];
   const inputs = parseInputs(kind, args, secrets);
   const { spec, unknown, problems } = inputs;
   const entry = hasIdentity(kind, inputs) ? { ...declare(kind, spec), label, unknown, secrets } : undefined;
@@ -322,6 +319,6 @@ function applicantFor(
   };
 }
 
-function pulumiName(key: string): string {
-  return key.slice(key.indexOf("::") + 2);
+export function pulumiName(key: string): string {
+  return key.slice(key.lastIndexOf("::") + 2);
 }

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { type Mock, startMock } from "../../mock";
 import { storedName } from "../../provider/sql/identifiers";
+import { inProcessDriver } from "../simulator/driver";
 import { SimulatedStack } from "../simulator/stack";
 import { type Model, namesIn, programOf } from "./model";
 
@@ -17,7 +18,7 @@ export class Rig {
   readonly stack: SimulatedStack;
 
   private constructor(readonly mock: Mock) {
-    this.stack = new SimulatedStack({ env: mock.env });
+    this.stack = new SimulatedStack({ env: mock.env, driver: inProcessDriver(mock) });
   }
 
   static async using<T>(model: Model, options: MockOptions, work: (rig: Rig) => Promise<T>): Promise<T> {
@@ -63,7 +64,7 @@ export class Rig {
   private async deploy(model: Model): Promise<void> {
     await this.stack.up(programOf(model));
     await this.byHand(model, "INSERT INTO {orders} (id, region) VALUES (1, 'EU'), (2, 'US')");
-    await this.byHand(model, "INSERT OVERWRITE INTO {history} SELECT id, region FROM {orders}");
+    await this.byHand(model, "INSERT OVERWRITE INTO {history} VALUES (1, 'EU'), (2, 'US')");
     await this.byHand(model, "CREATE ROLE viewer");
     for (const [table, objectType] of Object.entries(GRANTED)) {
       await this.byHand(model, `GRANT SELECT ON ${objectType} {${table}} TO ROLE viewer`);
