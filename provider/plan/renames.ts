@@ -33,6 +33,10 @@ export class Renames {
     return this.forward.size === 0;
   }
 
+  has(before: ObjectId): boolean {
+    return this.forward.has(before);
+  }
+
   /** One more rename, after those so far. What a database or schema holds moves with it. */
   apply({ namespace, from, to }: Rename): void {
     const original = this.before(namespace, from);

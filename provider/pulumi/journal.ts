@@ -1,7 +1,12 @@
 // What a run saves in the stack's state before its first statement, so that the next run can finish its work.
 import { deflateSync, inflateSync } from "node:zlib";
+import { kindNamed } from "../kinds";
+import { declare } from "../model/inputs";
 import type { Spec } from "../model/kind";
+import { type Declared, Program } from "../model/program";
 import type { Intent } from "../plan/recovery";
+
+export const WAREHOUSE = "Warehouse";
 
 /** What the engine will do with a resource once the program no longer has it, if not delete it. */
 export type Removal = "retain" | "unsure";
@@ -26,6 +31,18 @@ export function readJournal(outputs: Spec): Journal {
   return JSON.parse(
     inflateSync(Buffer.from(String(outputs[JOURNAL_OUTPUT]), "base64")).toString(),
   ) as Journal;
+}
+
+/**
+ * Some reads need a warehouse. The one that a resource names may not have that name yet, or any more,
+ * so they may use any of the stack's, under each name that it may have.
+ */
+export function warehousesIn(intents: readonly Intent[], others: readonly Declared[]): Program {
+  const intended = intents
+    .filter(({ kind }) => kind === WAREHOUSE)
+    .flatMap(({ found, wanted }) => [found ?? [], wanted ?? []].flat())
+    .map(({ spec }) => declare(kindNamed(WAREHOUSE), spec));
+  return new Program([...others, ...intended]);
 }
 
 export function newest(journals: readonly Journal[]): Journal | undefined {

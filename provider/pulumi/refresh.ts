@@ -1,9 +1,12 @@
 // `pulumi refresh`: each saved resource beside its live object. It runs no program, and so has no plan.
 import { driftOf, HEALTH } from "../model/compare";
-import { declaredIn, fullName, type Spec } from "../model/kind";
+import { kindNamed } from "../kinds";
+import { Program } from "../model/program";
+import { Renames } from "../plan/renames";
+import { declaredIn, fullName, idOf, type Spec } from "../model/kind";
 import { relocated } from "../plan/member";
 import { formerNames, locateSaved } from "../plan/recovery";
-import type { Journal } from "./journal";
+import { type Journal, warehousesIn } from "./journal";
 import type { Reporter } from "./reporter";
 import { writeInputs } from "./request";
 import type { Resource } from "./roster";
@@ -14,7 +17,9 @@ import { keyOf, readState, type State, withoutUndefined, writeState } from "./st
 export class Refresh {
   /** Those that have been renamed, and those that have taken a name since. */
   private readonly seen: Resource[] = [];
-  private readonly journals: Journal[] = [];
+  /** By the run that was about to make them. */
+  private readonly intendedRenames = new Map<string, Renames>();
+  private warehouses = new Program();
 
   constructor(
     private readonly run: Run,
@@ -23,8 +28,17 @@ export class Refresh {
   ) {}
 
   /** The journal stands before our other resources in the state, so the engine refreshes it first. */
-  noteJournal(journal: Journal): void {
-    this.journals.push(journal);
+  noteJournal({ intents }: Journal): void {
+    this.warehouses = warehousesIn(intents, this.warehouses.all());
+    for (const { run, kind: kindName, savedName, found, wanted } of intents) {
+      const kind = kindNamed(kindName);
+      const renames = this.intendedRenames.get(run.id) ?? new Renames();
+      for (const { spec } of [found ?? [], wanted ?? []].flat()) {
+        if (savedName === undefined || savedName === fullName(kind, spec)) continue;
+        renames.record(kind.namespace, savedName, fullName(kind, spec));
+        this.intendedRenames.set(run.id, renames);
+      }
+    }
   }
 
   /** Undefined if the object is gone. */
@@ -70,7 +84,7 @@ export class Refresh {
     const { kind, spec, secrets = [] } = state;
     this.see(state);
     const observe = (at: Spec): ReturnType<typeof kind.observe> =>
-      kind.observe(at, this.run.world(), declaredIn(spec));
+      kind.observe(at, this.run.world(this.warehouses), declaredIn(spec));
     let live = await observe(spec);
     // Worked out only now: during the first look, the refresh reaches the parent that knows of a rename.
     const followed = live ? spec : relocated(kind, spec, formerNames(this.seen).after);
@@ -86,15 +100,9 @@ export class Refresh {
 
   /** A run that did not finish was renaming it, or what it belongs to. The next plan finds out where it is. */
   private mayHaveMoved({ kind, spec, run }: State): boolean {
-    const name = fullName(kind, spec);
-    return this.journals.some(({ intents }) =>
-      intents.some(
-        (it) =>
-          it.kind === kind.name &&
-          it.run.id !== run &&
-          it.savedName === name &&
-          [it.found, it.wanted].some((place) => place && fullName(kind, place.spec) !== name),
-      ),
-    );
+    const isMoved = (renames: Renames): boolean =>
+      renames.has(idOf(kind, spec)) ||
+      fullName(kind, relocated(kind, spec, renames.after)) !== fullName(kind, spec);
+    return [...this.intendedRenames].some(([id, renames]) => id !== run && isMoved(renames));
   }
 }

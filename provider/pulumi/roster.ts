@@ -20,7 +20,7 @@ import {
   wasSaved,
 } from "../plan/recovery";
 import { Renames } from "../plan/renames";
-import { type Journal, newest, readJournal, type Removal } from "./journal";
+import { type Journal, newest, readJournal, type Removal, WAREHOUSE, warehousesIn } from "./journal";
 import type { Application } from "./protocol";
 import type { Run } from "./run";
 import { JOURNAL, readState, type State, TYPE_PREFIX } from "./state";
@@ -236,7 +236,10 @@ export class Roster {
 
   /** Finds each object under the name that it really has, after a run that failed or was killed. */
   private async locate(saved: readonly Intent[]): Promise<void> {
-    const world = this.run.world();
+    const warehouses = this.all.flatMap(({ kind, located }) =>
+      located && kind.name === WAREHOUSE ? declare(kind, located) : [],
+    );
+    const world = this.run.world(warehousesIn(saved, warehouses));
     const intents = new Map<Member, Intent>();
     for (const intent of saved) {
       const [urn = ""] = intent.urns;

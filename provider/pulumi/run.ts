@@ -66,10 +66,10 @@ export class Run {
   }
 
   /** The account as it is now, for work that involves no plan. */
-  world(): World {
+  world(program = new Program()): World {
     return {
       account: this.listings,
-      program: new Program(),
+      program,
       declarationOf: () => undefined,
       isRemoved: () => false,
       renamed: (_namespace, name) => name,

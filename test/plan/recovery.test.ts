@@ -1,7 +1,7 @@
 // After a kill, the next plain run takes over what the killed one made, and nothing that someone else did.
 import { describe, expect, it } from "vitest";
 import { isRead } from "../../tools/soak/rig";
-import { ground, SCHEMA } from "../kinds/fixtures";
+import { ground, SCHEMA, serving } from "../kinds/fixtures";
 import { startAccount } from "../support/account";
 
 const extra = { kind: "Warehouse", name: "extra", size: "small" };
@@ -110,11 +110,26 @@ describe("an edit that is taken back after a kill", () => {
     other: { ...other, name: "orders" },
   };
 
+  const ones = { kind: "View", name: "ones", schema: SCHEMA, query: "SELECT 1 AS one" };
+  const served = (name, key) => ({
+    ...ground,
+    api: { ...api, name },
+    live: { ...serving.history, name: "live", targetLag: "1 hour", clusterBy: [key] },
+    attached: { kind: "AttachedTable", warehouse: name, table: `${SCHEMA}.live` },
+  });
+
   it.each([
     ["a schema's rename", ground, inSchema("moved"), /RENAME/],
     ["a resize", { ...ground, api }, { ...ground, api: { ...api, size: "small" } }, /SUSPEND$/],
     ["a new property", ground, { ...ground, batch: { ...ground.batch, comment: "new" } }, /COMMENT/],
     ["a delete", { ...ground, extra }, ground, /^DROP/],
+    ["a schema's rename beside a delete in it", { ...ground, ones }, inSchema("moved"), /RENAME/],
+    [
+      "a warehouse's rename before a rebuild that it serves",
+      served("api", "region"),
+      served("front", "id"),
+      /ADD TABLES/,
+    ],
     ["the start of a swap", { ...ground, other }, swapped, /RENAME TO \S+ASIDE$/],
     ["the middle of a swap", { ...ground, other }, swapped, /OTHER RENAME TO \S+ORDERS$/],
     ["the end of a swap", { ...ground, other }, swapped, /ASIDE RENAME/],
@@ -132,6 +147,36 @@ describe("an edit that is taken back after a kill", () => {
       ]);
     }
   });
+
+  it.each([true, false])(
+    "reads policies on a warehouse that was being renamed (killed before it: %s)",
+    async (before) => {
+      const on = (name) => ({
+        ...ground,
+        batch: { ...ground.batch, name },
+        expire: {
+          kind: "StorageLifecyclePolicy",
+          name: "expire",
+          schema: SCHEMA,
+          warehouse: name,
+          signature: [{ name: "n", type: "NUMBER" }],
+          body: "n < 0",
+        },
+        orders: {
+          ...ground.orders,
+          warehouse: name,
+          comment: name,
+          allowDataLoss: true,
+          storageLifecyclePolicy: { name: `${SCHEMA}.expire`, on: ["id"] },
+        },
+      });
+      const { killAt, stack, expectUp, expectClean } = await deployed(on("batch"));
+      await killAt(/RENAME/, on("loads"), { before });
+      await stack.refresh();
+      await expectUp(on("batch"));
+      await expectClean(on("batch"));
+    },
+  );
 
   it("resumes another stack's root, though no resource is left to do it", async () => {
     const { killAt, stack, byHand, mock } = await deployed();

@@ -80,6 +80,18 @@ export function tolerant(steps: Step[]): Step[] {
   }));
 }
 
+/** What an interrupted run has noted may have been renamed since. */
+function followRenames(note: Note, { renamed }: World): Note {
+  return {
+    ...note,
+    grants: note.grants?.map((it) =>
+      it.to === "ROLE" ? { ...it, grantee: renamed("role", it.grantee) } : it,
+    ),
+    warehouses: note.warehouses?.map((warehouse) => renamed("warehouse", warehouse)),
+    views: note.views?.map((view) => renamed("relation", view)),
+  };
+}
+
 async function restoreSteps<S extends Relation>(
   parts: RelationParts<S>,
   change: Change<S>,
@@ -89,15 +101,8 @@ async function restoreSteps<S extends Relation>(
 ): Promise<Step[]> {
   const { type, viewsOnTop } = parts;
   const { name, desired } = change;
-  // A role may have been renamed since an interrupted run wrote the note.
-  const grants = (note.grants ?? []).map((grant) =>
-    isFresh || grant.to !== "ROLE" ? grant : { ...grant, grantee: world.renamed("role", grant.grantee) },
-  );
+  const { grants = [], warehouses = [], views = [] } = note;
   const orTolerant = (isStrict: boolean, steps: Step[]): Step[] => (isStrict ? steps : tolerant(steps));
-  const warehouses = (note.warehouses ?? []).map((warehouse) =>
-    isFresh ? warehouse : world.renamed("warehouse", warehouse),
-  );
-  const views = (note.views ?? []).map((view) => (isFresh ? view : world.renamed("relation", view)));
   return [
     ...orTolerant(
       isFresh,
@@ -133,7 +138,7 @@ export async function finishInterrupted<S extends Relation>(
   const { comment: text, note } = splitNote(change.live.row.comment);
   if (!note) return [];
   return [
-    ...(await restoreSteps(parts, change, note, world, false)),
+    ...(await restoreSteps(parts, change, followRenames(note, world), world, false)),
     ...commentSteps(parts.type, change.name, text),
   ];
 }
@@ -158,7 +163,7 @@ export async function rebuildRelation<S extends Relation>(
     warehousesServing(live.name, name, world),
     viewsOnTop?.find(live.name, world),
   ]);
-  const earlier = splitNote(live.row.comment).note ?? {};
+  const earlier = followRenames(splitNote(live.row.comment).note ?? {}, world);
   const note: Note = {
     ...others,
     ...declaredNote({ searchOptimization: earlier.search, suspended: earlier.suspend, ...whole }),
