@@ -56,7 +56,8 @@ export async function runPulumi(
   const all = [...args, "--non-interactive", ...(stack === undefined ? [] : [`--stack=${stack}`])];
   const output = live ? process.stderr : "pipe";
   const child = spawn("pulumi", all, {
-    env: { PULUMI_PARALLEL: PARALLEL, ...process.env, ...env },
+    // Only the caller knows whether a run can do without its saves, whatever the user has exported.
+    env: { PULUMI_PARALLEL: PARALLEL, ...process.env, PULUMI_SKIP_CHECKPOINTS: "false", ...env },
     stdio: [input === undefined ? "ignore" : "pipe", output, output],
   });
   child.stdin?.end(input);

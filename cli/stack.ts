@@ -4,7 +4,8 @@ import { JOURNAL, readState, type State, TYPE_PREFIX } from "../provider/pulumi/
 import { type Config, stackConfig } from "./open-run";
 import { pulumiJson, pulumiText } from "./pulumi";
 
-const SECRET_SIGNATURE = "4dabf18193072939515e22adb298388d";
+const SIGNATURE_KEY = "4dabf18193072939515e22adb298388d";
+const SECRET_SIGNATURE = "1b47061264138c4ac30d75fd1eb44270";
 /** The only organization of a self-managed backend. */
 const NO_ORGANIZATION = "organization";
 
@@ -12,6 +13,8 @@ const NO_ORGANIZATION = "organization";
 export interface EngineResource {
   urn: string;
   type: string;
+  id?: string;
+  provider?: string;
   inputs?: Spec;
   outputs?: Spec;
   parent?: string;
@@ -27,6 +30,16 @@ export interface EngineResource {
   delete?: boolean;
 }
 
+/** What `pulumi stack export` prints. */
+export interface Exported {
+  deployment?: {
+    manifest?: { time?: string };
+    secrets_providers?: unknown;
+    resources?: EngineResource[];
+    pending_operations?: { resource: EngineResource }[];
+  };
+}
+
 export interface SavedResource extends EngineResource {
   /** Only on our own resources. */
   state?: State;
@@ -38,6 +51,8 @@ export interface Stack {
   config: Config;
   /** Each comes after those that it depends on. */
   resources: SavedResource[];
+  /** When the state was last written. */
+  savedAt?: string;
 }
 
 export function ourKind({ type }: EngineResource): string | undefined {
@@ -45,27 +60,38 @@ export function ourKind({ type }: EngineResource): string | undefined {
   return kind === JOURNAL ? undefined : kind;
 }
 
+export function isJournal({ type }: EngineResource): boolean {
+  return type === TYPE_PREFIX + JOURNAL;
+}
+
 /** The stack itself, default providers and our journal come and go with the rest. */
-export function isBookkeeping({ type, urn }: EngineResource): boolean {
+export function isBookkeeping(resource: EngineResource): boolean {
+  const { type, urn } = resource;
   const isDefaultProvider = type.startsWith("pulumi:providers:") && /^default(_|$)/.test(pulumiName(urn));
-  return type === "pulumi:pulumi:Stack" || type === TYPE_PREFIX + JOURNAL || isDefaultProvider;
+  return type === "pulumi:pulumi:Stack" || isJournal(resource) || isDefaultProvider;
 }
 
 export function pulumiName(urn: string): string {
   return urn.split("::").slice(3).join("::");
 }
 
-function revealed(_key: string, value: unknown): unknown {
-  const secret = value as { [SECRET_SIGNATURE]?: string; plaintext?: string } | null;
-  return secret?.[SECRET_SIGNATURE] && secret.plaintext ? JSON.parse(secret.plaintext, revealed) : value;
+/** An import encrypts it. */
+export function asSecret(value: unknown): Spec {
+  return { [SIGNATURE_KEY]: SECRET_SIGNATURE, plaintext: JSON.stringify(value) };
 }
 
-async function savedResources(stack: string | undefined): Promise<SavedResource[]> {
+function revealed(_key: string, value: unknown): unknown {
+  const secret = value as { [SIGNATURE_KEY]?: string; plaintext?: string } | null;
+  return secret?.[SIGNATURE_KEY] && secret.plaintext ? JSON.parse(secret.plaintext, revealed) : value;
+}
+
+async function savedState(stack: string | undefined): Promise<Pick<Stack, "resources" | "savedAt">> {
   const exported = await pulumiText(["stack", "export", "--show-secrets"], { stack });
-  const { deployment } = JSON.parse(exported, revealed) as { deployment?: { resources?: EngineResource[] } };
-  return (deployment?.resources ?? []).map((resource) =>
+  const { deployment } = JSON.parse(exported, revealed) as Exported;
+  const resources = (deployment?.resources ?? []).map((resource) =>
     ourKind(resource) ? { ...resource, state: readState(resource.outputs ?? {}) } : resource,
   );
+  return { resources, savedAt: deployment?.manifest?.time };
 }
 
 function partsOf(name: string): { organization?: string; project?: string; stack?: string } {
@@ -82,10 +108,14 @@ export function isSameStack(left: string, right: string): boolean {
   return first.stack === second.stack && agree("organization") && agree("project");
 }
 
+/** Takes a full name. The oldest layout of such a backend has only the last part. */
+export function isSelfManaged(name: string): boolean {
+  return (partsOf(name).organization ?? NO_ORGANIZATION) === NO_ORGANIZATION;
+}
+
 /** The name for a report: in full, unless the backend has no organizations. */
 export function shownName(name: string): string {
-  const { organization, stack = name } = partsOf(name);
-  return organization === NO_ORGANIZATION ? stack : name;
+  return isSelfManaged(name) ? (partsOf(name).stack ?? name) : name;
 }
 
 async function fullName(stack: string | undefined): Promise<string> {
@@ -95,12 +125,8 @@ async function fullName(stack: string | undefined): Promise<string> {
 
 /** Without a name, the selected stack. Pulumi resolves it alike in each call, so none waits for the full name. */
 export async function readStack(stack: string | undefined): Promise<Stack> {
-  const [name, config, resources] = await Promise.all([
-    fullName(stack),
-    stackConfig(stack),
-    savedResources(stack),
-  ]);
-  return { name, config, resources };
+  const [name, config, state] = await Promise.all([fullName(stack), stackConfig(stack), savedState(stack)]);
+  return { name, config, ...state };
 }
 
 /** Pulumi lists the projects of this name in all the user's organizations. The selected stack tells which is meant. */

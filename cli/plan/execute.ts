@@ -3,24 +3,26 @@ import { listen } from "../../provider/pulumi/channel";
 import type { Lifecycle } from "../../provider/pulumi/lifecycle";
 import { pulumiText, runPulumi } from "../pulumi";
 import { withScratchFile } from "../scratch";
+import { say } from "../terminal";
+import { saveJournalAhead } from "./journal-ahead";
 import type { MadePlan } from "./make";
 
 /** Few enough for any system's limit on a command line. */
 const URNS_A_CALL = 100;
 
-/** The plan has refused every protected removal that --allow-data-loss does not name. Returns whether there were any. */
-async function unprotectRemovals({ report, stack }: MadePlan): Promise<boolean> {
+/** The plan has refused every protected removal that --allow-data-loss does not name. */
+function protectedRemovals({ report, stack }: MadePlan): string[] {
   const removed = new Set(
     report.changes.filter(({ action }) => action === "delete" || action === "forget").map(({ urn }) => urn),
   );
-  const urns = stack.resources
+  return stack.resources
     .filter(({ urn, state, protect }) => state && protect && removed.has(urn))
     .map(({ urn }) => urn);
+}
+
+async function unprotect(urns: readonly string[], stack: string): Promise<void> {
   for (let start = 0; start < urns.length; start += URNS_A_CALL)
-    await pulumiText(["state", "unprotect", "--yes", ...urns.slice(start, start + URNS_A_CALL)], {
-      stack: stack.name,
-    });
-  return urns.length > 0;
+    await pulumiText(["state", "unprotect", "--yes", ...urns.slice(start, start + URNS_A_CALL)], { stack });
 }
 
 function selectionFlags({ choices, report, reviewed }: MadePlan): string[] {
@@ -30,18 +32,22 @@ function selectionFlags({ choices, report, reviewed }: MadePlan): string[] {
 }
 
 /** The provider plans once more as it goes, since the account can still move, and stops at what was not reviewed. */
-function update(made: MadePlan): Promise<{ succeeded: boolean }> {
+function update(made: MadePlan, env: NodeJS.ProcessEnv): Promise<{ succeeded: boolean }> {
   return withScratchFile(JSON.stringify(made.reviewed), (file) =>
     runPulumi(["up", "--yes", "--skip-preview", "--refresh=false", ...selectionFlags(made)], {
       stack: made.stack.name,
       live: true,
-      env: { SNOWPLAN_READ_LIVE: "true", SNOWPLAN_PLAN_KEY: made.key, SNOWPLAN_REVIEWED_FILE: file },
+      env: { ...env, SNOWPLAN_READ_LIVE: "true", SNOWPLAN_PLAN_KEY: made.key, SNOWPLAN_REVIEWED_FILE: file },
     }),
   );
 }
 
 /** A destroy runs no program, so the provider would see one resource at a time. It passes each delete on to this plan. */
-async function tearDown(made: MadePlan, lifecycle: Lifecycle): Promise<{ succeeded: boolean }> {
+async function tearDown(
+  made: MadePlan,
+  env: NodeJS.ProcessEnv,
+  lifecycle: Lifecycle,
+): Promise<{ succeeded: boolean }> {
   const { deployment } = lifecycle;
   deployment.isPreview = false;
   deployment.review.holdTo(made.reviewed, made.key);
@@ -50,19 +56,25 @@ async function tearDown(made: MadePlan, lifecycle: Lifecycle): Promise<{ succeed
   return runPulumi(args, {
     stack: made.stack.name,
     live: true,
-    env: { SNOWPLAN_PLANNER: listener.address },
+    env: { ...env, SNOWPLAN_PLANNER: listener.address },
   }).finally(listener.close);
 }
 
 export async function execute(made: MadePlan, lifecycle: Lifecycle): Promise<void> {
   // Without any target, the engine would take everything.
   if (made.report.changes.length === 0 && made.choices.target.length > 0) return;
-  const wasProtected = await unprotectRemovals(made);
-  const { succeeded } = await (made.report.destroy ? tearDown(made, lifecycle) : update(made));
+  const toUnprotect = protectedRemovals(made);
+  const hasJournal = await saveJournalAhead(made, lifecycle.deployment, new Set(toUnprotect));
+  if (hasJournal)
+    say(
+      "The state is saved once, at the end. If this run is killed, `pulumi cancel` and `pulumi up` recover it.",
+    );
+  else await unprotect(toUnprotect, made.stack.name);
+  const env = { PULUMI_SKIP_CHECKPOINTS: String(hasJournal) };
+  const { succeeded } = await (made.report.destroy ? tearDown(made, env, lifecycle) : update(made, env));
   if (succeeded) return;
-  const protection = wasProtected
-    ? " What was to be deleted stays unprotected until the next pulumi up."
-    : "";
+  const protection =
+    toUnprotect.length > 0 ? " What was to be deleted stays unprotected until the next pulumi up." : "";
   throw new Error(
     `The run stopped partway, for the cause above. A new plan shows what is left.${protection}`,
   );

@@ -29,6 +29,8 @@ export interface MadePlan {
   digests: Digests[];
   /** Whether a secret may have gone into a digest. */
   hasSecrets: boolean;
+  /** No other provider has anything to do, and no code waits for our resources, so none is declared during the run. */
+  isAllOurs: boolean;
   /** What a run of this plan is held to. */
   reviewed: Reviewed;
 }
@@ -80,6 +82,9 @@ export async function assemblePlan(
     hasSecrets:
       resources.some(({ declared, secrets }) => secrets?.length || declared?.secrets.length) ||
       changes.some(({ otherProvider }) => otherProvider),
+    isAllOurs:
+      !resources.some(({ isChecked }) => isChecked) &&
+      !others.some(({ urn, custom }) => custom && listed.has(urn)),
     reviewed: {
       statements: digested.flatMap(({ digests }) => digests.statements),
       losses: labels(({ urn }) => losing.has(urn)),

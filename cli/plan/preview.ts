@@ -82,7 +82,7 @@ export async function preview(stack: string | undefined, opening: Promise<Lifecy
   const env = {
     SNOWPLAN_PLANNER: listener.address,
     // A preview saves nothing, yet without this it builds and discards the whole state twice for each change.
-    PULUMI_SKIP_CHECKPOINTS: process.env.PULUMI_SKIP_CHECKPOINTS ?? "true",
+    PULUMI_SKIP_CHECKPOINTS: "true",
     PULUMI_ENABLE_STREAMING_JSON_PREVIEW: undefined,
   };
   const args = ["preview", "--json", "--show-sames", "--show-reads", "--refresh=false", "--color=never"];
