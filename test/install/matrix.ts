@@ -9,6 +9,7 @@ import { type Mock, startMock } from "../../mock";
 import { provideEngine } from "../../tools/engine/engine";
 import { start, succeeded } from "../../tools/engine/processes";
 import { Consumer, makeNextRelease, NEXT_RELEASE_SAYS, pack, PROGRAMS, REPOSITORY, unpack } from "./consumer";
+import { CONTRACT_HOLDS, CONTRACT_PROGRAM } from "./contract";
 import { RESOLUTIONS, viewInEditor } from "./editor";
 
 /** The newest @pulumi/pulumi that runs on each Node. */
@@ -73,6 +74,18 @@ async function install(
   );
 }
 
+/** In a stack of its own, which is gone afterwards. */
+async function checkContract(consumer: Consumer): Promise<void> {
+  consumer.write("contract.cjs", CONTRACT_PROGRAM);
+  consumer.write("Pulumi.yaml", { name: "consumer", runtime: "nodejs", main: "contract.cjs" });
+  await consumer.run("pulumi", "stack", "init", "contract");
+  for (const saved of [0, 1]) {
+    const { output } = await consumer.run("pulumi", "up", "--yes", "--skip-preview");
+    assert.ok(output.includes(`${CONTRACT_HOLDS} ${saved}`), output);
+  }
+  await consumer.run("pulumi", "destroy", "--yes", "--skip-preview", "--remove");
+}
+
 /** The first deploys the stack; each of the others must find nothing to change. */
 async function deployEachProgram(consumer: Consumer, mock: Mock): Promise<void> {
   consumer.write("tsconfig.json", {
@@ -113,6 +126,7 @@ async function runCase(
     assert.ok(versions.stdout.startsWith(`v${node}.`), versions.stdout);
     assert.match((await consumer.run("node_modules/.bin/snowplan", "--help")).stdout, /import/);
     assert.equal((await consumer.run("node", "-e", LOADS_MOCK)).stdout, "1\n1\n");
+    await checkContract(consumer);
     await deployEachProgram(consumer, mock);
     for (const resolution of Object.keys(RESOLUTIONS)) {
       const { errors, doc, files } = viewInEditor(consumer.dir, resolution as keyof typeof RESOLUTIONS);
