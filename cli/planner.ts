@@ -28,5 +28,5 @@ export async function openPlanner(stack: Stack, run: Run, options = EVERYTHING):
 /** Planning goes on past an error, which no report can show. */
 export function failOnError({ deployment }: Lifecycle): void {
   const failed = deployment.allSlices.find(({ error }) => error !== undefined);
-  if (failed) throw new Error(deployment.refusalsOf(failed).join("\n"));
+  if (failed) throw new Error(deployment.script.refusalsOf(failed).join("\n"));
 }

@@ -31,7 +31,7 @@ export class PulumiEngine implements Engine {
   readonly registersLeast = this.commandAddress !== undefined;
   /** That of the program's resources, if not the default one. */
   provider?: pulumi.ProviderResource;
-  private peer?: Peer<Provider>;
+  private connected?: Promise<Peer<Provider>>;
   private address = "";
   private firstJournal?: Promise<unknown>;
   private journals = 0;
@@ -43,17 +43,18 @@ export class PulumiEngine implements Engine {
   ) {}
 
   async connect(hasResources: boolean): Promise<Planner | undefined> {
-    if (this.commandAddress) return (this.peer = await dial<Provider>(this.commandAddress)).remote;
+    if (this.commandAddress) return (await (this.connected = dial<Provider>(this.commandAddress))).remote;
     const saved = savedOutputs(TYPE_PREFIX);
     if (!hasResources && Object.keys(await saved).length === 0) return undefined;
-    const [peer, outputs] = await Promise.all([this.startProvider(), saved]);
+    const [peer, outputs] = await Promise.all([(this.connected = this.startProvider()), saved]);
     await peer.remote.open({ saved: outputs, isPreview: pulumi.runtime.isDryRun() });
     return peer.remote;
   }
 
   async saveJournal(moment: "start" | "more" | "end"): Promise<void> {
     if (this.commandAddress) return;
-    if (moment === "start") await Promise.all([this.peer?.remote.releaseJournal(), this.firstJournal]);
+    if (moment === "start")
+      await Promise.all([this.connected?.then((peer) => peer.remote.releaseJournal()), this.firstJournal]);
     else await this.readJournal(moment === "end" ? moment : `more-${++this.journals}`);
   }
 
@@ -91,8 +92,12 @@ export class PulumiEngine implements Engine {
     void pulumi.log.warn(printable(text));
   }
 
+  /** Also ends the read of a journal that waits for a plan, which would keep the engine from stopping. */
   close(): void {
-    this.peer?.close();
+    void this.connected?.then(
+      (peer) => peer.close(),
+      () => undefined,
+    );
   }
 
   /**
@@ -106,7 +111,7 @@ export class PulumiEngine implements Engine {
     this.address = listener.address;
     const journal = (this.firstJournal = this.readJournal("start"));
     const neverConnected = journal.then(() => Promise.reject(new Error("The provider did not start.")));
-    return (this.peer = await Promise.race([connected, neverConnected]).finally(listener.close));
+    return Promise.race([connected, neverConnected]).finally(listener.close);
   }
 
   private readJournal(moment: string): Promise<unknown> {

@@ -9,7 +9,7 @@ import {
   parentOf,
   pulumiNameOf,
   readOutput,
-  type RegistrationWatch,
+  optionsAt,
   valueOf,
 } from "../provider/pulumi/internals";
 import type { Removal } from "../provider/pulumi/journal";
@@ -80,12 +80,8 @@ async function waitForOthers(dependency: unknown, own: pulumi.Resource): Promise
   return among(childrenOf(dependency));
 }
 
-async function inheritedFrom(
-  parent: pulumi.Resource | undefined,
-  watch: RegistrationWatch,
-): Promise<InheritedOptions> {
-  const known =
-    (await (parent && placements.get(parent))) ?? watch.optionsAt(parent ? await urnOf(parent) : "");
+async function inheritedFrom(parent: pulumi.Resource | undefined): Promise<InheritedOptions> {
+  const known = (await (parent && placements.get(parent))) ?? optionsAt(parent ? await urnOf(parent) : "");
   return known ?? { retainOnDelete: false, mayBeSpared: true, hasTransforms: false };
 }
 
@@ -94,11 +90,10 @@ export async function place(
   resource: pulumi.Resource,
   type: string,
   options: pulumi.CustomResourceOptions,
-  watch: RegistrationWatch,
 ): Promise<Placement> {
   const { parent, dependsOn, retainOnDelete, deletedWith, replaceWith, transforms } = options;
   const urn = childUrn(parent && (await urnOf(parent)), type, pulumiNameOf(resource));
-  const above = await inheritedFrom(parent, watch);
+  const above = await inheritedFrom(parent);
   const ownParent = parent && placements.has(parent) ? [parent] : [];
   const others = [dependsOn, deletedWith, replaceWith, optionsOf(resource).provider].filter(Boolean);
   return {

@@ -6,15 +6,14 @@ import { readSettings, refuseUnknownSettings, type Settings } from "../provider/
 import { Gate } from "../provider/pulumi/gate";
 import {
   abortRun,
-  beforeCompletion,
   currentMonitor,
   hasEngine,
   initialized,
   leavePreview,
   openWorkEnded,
   optionsOf,
-  type RegistrationWatch,
-  watchRegistrations,
+  hasStackTransforms,
+  watchPrograms,
 } from "../provider/pulumi/internals";
 import { declaredWarehouse } from "../provider/pulumi/run";
 import type { ResourceApplicant } from "./applicant";
@@ -23,8 +22,6 @@ import { place, placements } from "./placement";
 
 /** A program that has not ended this long after a failure waits for a resource that will never register. */
 const STUCK_AFTER_MS = 2000;
-
-const NO_WATCH: RegistrationWatch = { optionsAt: () => undefined, hasStackTransforms: async () => false };
 
 // One process can run many programs, through the Automation API or in tests.
 const runs = new WeakMap<object, ProgramRun>();
@@ -41,7 +38,6 @@ export class ProgramRun {
   readonly failed: Promise<never>;
   readonly hasEngine = hasEngine();
   private readonly monitor = currentMonitor();
-  private readonly watch = this.hasEngine ? watchRegistrations() : NO_WATCH;
   private readonly applicants: ResourceApplicant[] = [];
   private readonly engine?: PulumiEngine;
   private readonly gate: Gate;
@@ -54,24 +50,22 @@ export class ProgramRun {
   private onAdvanced?: () => void;
 
   static current(): ProgramRun {
-    const run = runs.get(currentMonitor()) ?? new ProgramRun();
-    runs.set(run.monitor, run);
-    return run;
+    return runs.get(currentMonitor()) ?? new ProgramRun();
   }
 
   private constructor() {
+    runs.set(this.monitor, this);
     this.failed = new Promise((_, reject) => (this.rejectFailed = reject));
     this.failed.catch(() => undefined);
-    if (this.hasEngine) {
-      beforeCompletion(() => this.complete());
+    if (this.hasEngine)
       initialized(pulumi.runtime.getStackResource())?.catch((error: Error) => this.fail(error));
-    }
     const config = pulumi.runtime.allConfig();
     try {
       refuseUnknownSettings(Object.keys(config));
       this.settings = readSettings((key) => config[key]);
     } catch (error) {
-      throw this.fail(asRunError(error));
+      this.settings = readSettings(() => undefined);
+      this.fail(asRunError(error));
     }
     const connectionWarehouse = (): string | undefined =>
       declaredWarehouse((key) => config[key], process.env);
@@ -90,7 +84,7 @@ export class ProgramRun {
       );
     this.applicants.push(applicant);
     this.gate.admit(applicant);
-    const placement = place(declaration.resource, type, options, this.watch);
+    const placement = place(declaration.resource, type, options);
     placements.set(declaration.resource, placement);
     this.waitFor(placement.then((it) => (applicant.placement = it)));
     if (!declaration.isSettled) this.waitFor(Promise.all(declaration.resolutions.values()));
@@ -129,7 +123,8 @@ export class ProgramRun {
 
   private async advance(): Promise<void> {
     this.noteLoggedErrors();
-    if (await this.watch.hasStackTransforms()) for (const it of this.applicants) it.hasStackTransforms = true;
+    if (this.failure) return;
+    if (await hasStackTransforms()) for (const it of this.applicants) it.hasStackTransforms = true;
     await Promise.race([this.gate.advance(this.isIdle), this.failed]);
     // Unit tests share one monitor, and each may declare the same objects again.
     if (!this.hasEngine && this.gate.isEmpty && runs.get(this.monitor) === this) runs.delete(this.monitor);
@@ -141,7 +136,7 @@ export class ProgramRun {
   }
 
   /** The program has nothing left to do. True once all that it declares has registered, and nothing has failed. */
-  private async complete(): Promise<boolean> {
+  async complete(): Promise<boolean> {
     this.isIdle = true;
     // The second round finds the refusals of deletes that hung on what the first let through.
     for (let rounds = 0; !this.failure && (rounds < 2 || !this.isSettled()); rounds++) {
@@ -186,3 +181,6 @@ export class ProgramRun {
     return error;
   }
 }
+
+// Also for a program that has removed its last resource, which still gets a plan for the deletes.
+watchPrograms(() => ProgramRun.current().complete());

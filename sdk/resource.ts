@@ -2,7 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { kindNamed } from "../provider/kinds";
 import { UNKNOWN } from "../provider/model/inputs";
 import type { Spec } from "../provider/model/kind";
-import { hasEngine, leaveOutOfOpenWork, outputOf, shortenStackTraces } from "../provider/pulumi/internals";
+import { leaveOutOfOpenWork, outputOf, shortenStackTraces } from "../provider/pulumi/internals";
 import type { Context } from "../provider/pulumi/request";
 import { PROVIDER_STUB, TYPE_PREFIX } from "../provider/pulumi/state";
 import { quoteName, storedName } from "../provider/sql/identifiers";
@@ -10,9 +10,6 @@ import { applicants, ResourceApplicant } from "./applicant";
 import { Declaration, declarations } from "./declaration";
 import { ProgramRun } from "./program-run";
 import { earlyNames, type Eventually, andThen } from "./resolve";
-
-// A program that has removed its last resource still gets a plan for the deletes.
-if (pulumi.runtime.getStackResource() && hasEngine()) ProgramRun.current();
 
 /** Known during a preview, and still a dependency on its owner. */
 function nameOutput(owner: pulumi.Resource, name: Eventually<string>): pulumi.Output<string> {

@@ -115,7 +115,7 @@ async function stoppedByHand({ member, live, name }: Slice, { run, declared }: D
 function departure(slice: Slice, deployment: Deployment): Found[] {
   const { member, name, live, action, changes, steps, refusals } = slice;
   if (action !== "create" && changes.length + steps.length + refusals.length === 0) return [];
-  const about = { kind: member.kind.name, name, byHand: false, ...workIn(deployment.recordOf(slice)) };
+  const about = { kind: member.kind.name, name, byHand: false, ...workIn(deployment.script.recordOf(slice)) };
   if (!live) return [{ type: "missing", ...about }];
   const stops = changes.some(
     ({ property, from }) => (property === "enabled" && !from) || (property === "suspended" && from),

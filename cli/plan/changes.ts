@@ -79,7 +79,7 @@ function withoutSql(
 }
 
 function ourChange(slice: Slice, { deployment, key }: Sources): DigestedChange {
-  const record = deployment.recordOf(slice);
+  const record = deployment.script.recordOf(slice);
   const { urn, kind, name, unknown, after, condition } = record;
   const action = record.action === "none" ? "update" : record.action;
   const digests = digestsOf(key, desiredSpec(slice.member), slice);

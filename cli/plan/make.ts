@@ -59,7 +59,7 @@ export async function assemblePlan(
   const changes = digested.map(({ digests: _digests, ...change }) => change);
   const listed = new Set(changes.map(({ urn }) => urn));
   const otherWarnings = allSlices.flatMap((it) =>
-    listed.has(it.member.urn) ? [] : it.warnings.map((text) => deployment.maskerOf(it).text(text)),
+    listed.has(it.member.urn) ? [] : it.warnings.map((text) => deployment.script.maskerOf(it).text(text)),
   );
   const cost = await planCost(resources, changes, run);
   const labels = (isIn: (resource: Resource) => boolean): string[] => resources.filter(isIn).map(labelOf);

@@ -75,6 +75,10 @@ export interface Slice extends Plan {
   error?: unknown;
 }
 
+export function isRefused({ refusals, error }: Slice): boolean {
+  return refusals.length > 0 || error !== undefined;
+}
+
 /** The spec of the same object, or of the same link, after some renames. */
 export function relocated(kind: Kind, spec: Spec, map: NameMap): Spec {
   if (!kind.linkedBy) {

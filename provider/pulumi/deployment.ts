@@ -1,25 +1,20 @@
 // The plan of one run, from the gate's first call to the engine's last. It is made for the whole stack before
 // any statement, and again only for a resource about which the engine turns out to know better.
-import { isDeepStrictEqual } from "node:util";
 import type { ObjectId } from "../model/ids";
-import { declare } from "../model/inputs";
-import { declaredIn, fullName, idOf, type Spec } from "../model/kind";
-import { describeProblem } from "../model/problems";
+import { declaredIn, fullName, type Spec } from "../model/kind";
 import { Program } from "../model/program";
-import type { Member, Slice } from "../plan/member";
-import { changeOrder, namedBy, type Position, removalOrder } from "../plan/order";
+import { isRefused, type Member, type Slice } from "../plan/member";
+import { changeOrder, type Position, removalOrder } from "../plan/order";
 import { type PlanContext, planStack } from "../plan/planner";
 import type { Obstacles, Planner, PlanReply, Turn } from "./protocol";
-import type { PlanRecord, Reporter } from "./reporter";
+import type { Reporter } from "./reporter";
 import { Review } from "./review";
 import { type Resource, Roster } from "./roster";
+import { ObstacleFinder } from "./obstacles";
+import { Script, statementsOf } from "./script";
 import type { Run } from "./run";
-import { distinctiveSecrets, SliceMasker } from "./secrets";
 import { keyOf, type State } from "./state";
 import { Turns } from "./turns";
-
-const WHOLE_PLAN = "The plan, in order";
-const MORE_STEPS = "More steps, for what was not known before";
 
 /** What `snowplan plan` knows, and a program does not. With these, nothing stops at a refusal. */
 export interface ReportOptions {
@@ -27,13 +22,11 @@ export interface ReportOptions {
   allowsDataLoss(resource: Resource): boolean;
 }
 
-export function isRefused({ refusals, error }: Slice): boolean {
-  return refusals.length > 0 || error !== undefined;
-}
-
 export class Deployment implements Planner {
   readonly roster: Roster;
   readonly review: Review;
+  readonly script: Script;
+  readonly obstacles = new ObstacleFinder();
   readonly turns = new Turns();
   /** What a refresh found, by `keyOf` the state before it. Undefined for an object that is gone. */
   readonly refreshed = new Map<string, State | undefined>();
@@ -47,23 +40,19 @@ export class Deployment implements Planner {
   private readonly slices = new Map<Resource, Slice>();
   private held = new Set<Member>();
   private program = new Program();
-  private stackSecrets: string[] = [];
-  private isWhole = false;
   private areRemovalsPlanned = false;
-  private readonly tried = new Set<Member>();
-  private readonly alone = new Set<Member>();
   /** Counts up, so that a slice can tell whether one that it relies on was revised after it was planned. */
   private clock = 0;
   private readonly plannedAt = new WeakMap<Slice, number>();
   private readonly revisedAt = new Map<Member, number>();
-  private readonly shown = new Map<Member, string>();
 
   constructor(
     readonly run: Run,
-    private readonly reporter: Reporter,
+    reporter: Reporter,
     readonly reportOptions?: ReportOptions,
   ) {
     this.roster = new Roster(run);
+    this.script = new Script(reporter, () => this.allSlices);
     this.review = new Review(run.switches);
   }
 
@@ -73,7 +62,7 @@ export class Deployment implements Planner {
       const key = keyOf(state.kind, state.spec);
       return this.refreshed.has(key) ? this.refreshed.get(key) : state;
     });
-    this.stackSecrets = distinctiveSecrets(this.roster.all);
+    this.script.learnSecrets(this.roster.all);
     this.readAhead();
     if (this.context().readsAll) void this.warmUp();
   }
@@ -86,7 +75,7 @@ export class Deployment implements Planner {
     for (const resource of roster.all)
       if (this.held.has(resource) || !resource.isChecked) this.select(resource);
     this.program = roster.program(false);
-    this.stackSecrets = distinctiveSecrets(roster.all);
+    this.script.learnSecrets(roster.all);
     this.readAhead();
 
     const due = new Map<Member, Position>();
@@ -112,70 +101,39 @@ export class Deployment implements Planner {
 
   async findObstacles({ isWhole, held }: Parameters<Planner["findObstacles"]>[0]): Promise<Obstacles> {
     this.held = new Set(held.flatMap((urn) => this.roster.get(urn) ?? []));
-    this.isWhole = isWhole;
+    this.script.doubtAboutDeletes = isWhole ? undefined : "unless declared later";
     await this.planRemovals();
-    const obstacles: Obstacles = {
-      refused: [],
-      deletes: [],
-      needsProbe: false,
-    };
-    if (this.reportOptions || this.run.switches.DEFER_REFUSALS) return obstacles;
-    const blocked: Resource[] = [];
-    for (const [resource, slice] of this.slices) {
-      const { urn, declared, saved, kind, application } = resource;
-      if (
-        !isRefused(slice) ||
-        this.tried.has(resource) ||
-        (declared ? !this.held.has(resource) : !saved || this.conditionOf(resource))
-      )
-        continue;
-      const isFree = this.standsOn(resource).every((other) => !this.held.has(other));
-      // A transform may yet give it what it lacks, so it is not tried without its dependencies.
-      if (!isFree && application?.isTransformed) continue;
-      if (!isFree && saved) {
-        blocked.push(resource);
-        continue;
-      }
-      this.tried.add(resource);
-      if (!isFree) this.alone.add(resource);
-      if (declared) obstacles.refused.push({ urn, isAlone: !isFree });
-      else
-        obstacles.deletes.unshift({
-          urn,
-          protect: kind.holdsData?.(saved?.spec ?? {}) === true && saved?.spec.allowDataLoss !== true,
-        });
-    }
-    obstacles.needsProbe = blocked.length > 0 && obstacles.refused.length + obstacles.deletes.length === 0;
-    if (obstacles.needsProbe) for (const resource of blocked) this.tried.add(resource);
-    for (const { urn } of obstacles.refused) this.held.delete(this.roster.get(urn) as Resource);
-    return obstacles;
+    const isAtStake = (resource: Resource): boolean =>
+      resource.declared
+        ? this.held.has(resource)
+        : resource.saved !== undefined && !this.script.conditionOf(resource);
+    const isDeferred = this.reportOptions !== undefined || this.run.switches.DEFER_REFUSALS;
+    const slices = isDeferred ? [] : this.allSlices.filter(({ member }) => isAtStake(member as Resource));
+    return this.obstacles.find(slices, this.held, this.program);
   }
 
   async finish(): Promise<void> {
-    const declared = this.roster.all.filter(({ application }) => application);
-    const leftOut = declared.filter((it) => this.slices.get(it)?.steps.length && this.noteIfLeftOut(it));
+    const declared = this.roster.all.filter((it) => it.declared);
+    const leftOut = declared.filter((it) => this.noteIfLeftOut(it));
     await this.planRemovals();
     this.isFinished = true;
     if (this.reportOptions) return;
-    if (this.isPreview) return this.show();
+    if (leftOut.length > 0) this.script.doubtAboutDeletes ??= "if the run selects it";
+    if (this.isPreview) return this.script.show();
     await this.roster.intend(this.removed().flatMap((it) => this.slices.get(it) ?? []));
     this.roster.closeIntents();
-    const wasShown = leftOut
-      .filter((it) => this.shown.has(it))
-      .map((it) => `${it.kind.name} ${it.declared?.entry?.name}`);
-    if (wasShown.length > 0)
-      await this.reporter.note("info", `Left out by --target or --exclude: ${wasShown.join(", ")}`);
-    const ownerless = [...this.slices].filter(([{ declared: it, saved }]) => !it && !saved);
+    await this.script.takeBack(leftOut);
     // A program also runs for `refresh --run-program` and `destroy --run-program`, which check nothing.
-    if (declared.length > 0 && !declared.some(({ isChecked }) => isChecked)) return;
-    await this.show();
-    for (const [, slice] of ownerless) await this.runOwnerless?.(slice);
+    if (leftOut.length > 0 && leftOut.length === declared.length) return;
+    await this.script.show();
+    for (const slice of this.allSlices)
+      if (!slice.member.declared && !slice.member.saved) await this.runOwnerless?.(slice);
   }
 
   /** The resource's slice, planned again if a step that it counted on has not run, or has changed. */
   async sliceOf(resource: Resource): Promise<Slice> {
     const slice = this.slices.get(resource);
-    if (slice && this.alone.has(resource)) return slice;
+    if (slice && this.obstacles.alone.has(resource)) return slice;
     const hasNotRun = (other: Member): boolean =>
       !(this.isPreview ? (other as Resource).isChecked : (other as Resource).isDone);
     const isRevised = (other: Member): boolean =>
@@ -204,7 +162,7 @@ export class Deployment implements Planner {
     )) as [Slice];
     // Nothing is left to wait for: it was planned in the account as it is.
     revised.follows = [];
-    if (!isDeepStrictEqual(statementsOf(slice), statementsOf(revised))) this.revise(resource);
+    if (statementsOf(slice) !== statementsOf(revised)) this.revise(resource);
     this.plannedAt.set(revised, ++this.clock);
     return revised;
   }
@@ -236,85 +194,17 @@ export class Deployment implements Planner {
     });
   }
 
-  maskerOf(slice: Slice): SliceMasker {
-    return new SliceMasker(slice, this.stackSecrets);
-  }
-
-  /** Why the slice cannot run, with secrets masked. */
-  refusalsOf(slice: Slice): string[] {
-    const masker = this.maskerOf(slice);
-    return slice.error ? [masker.error(slice.error)] : masker.plan().refusals.map(describeProblem);
-  }
-
-  /** Those that a stand-in under this URN fails for or, without a URN, the probe. */
-  triedRefusals(urn?: string): string[] {
-    return [...this.slices]
-      .filter(
-        ([resource]) =>
-          this.tried.has(resource) &&
-          (urn ? resource.urn === urn : !resource.declared || this.held.has(resource)),
-      )
-      .flatMap(([{ kind }, slice]) =>
-        this.refusalsOf(slice).map((text) => `${kind.name} ${slice.name}: ${text}`),
-      );
-  }
-
   get declared(): Program {
     return this.program;
   }
 
-  /** Also those that change nothing. */
+  /** In an order in which they can run, also those that change nothing. */
   get allSlices(): Slice[] {
-    return [...this.slices.values()];
-  }
-
-  /** All that changes, in an order in which it can run. */
-  script(): Slice[] {
-    const slices = [...this.slices.values()].filter(
-      (it) => it.changesState || it.steps.length + it.warnings.length > 0,
-    );
+    const slices = [...this.slices.values()];
     return [
       ...slices.filter(({ member }) => member.declared),
       ...slices.filter(({ member }) => !member.declared),
     ];
-  }
-
-  recordOf(slice: Slice): PlanRecord {
-    const { member, name, needs, follows } = slice;
-    const { urn, kind, declared } = member;
-    const after = [...new Set([...needs, ...follows])].map((other) => other.urn);
-    const condition = this.conditionOf(member as Resource);
-    return {
-      ...this.maskerOf(slice).plan(),
-      urn,
-      kind: kind.name,
-      name,
-      unknown: declared?.unknown ?? [],
-      after,
-      condition,
-    };
-  }
-
-  /** Before the run's first statement the whole script is shown, and after that what is new. */
-  async showBefore(slice: Slice): Promise<void> {
-    if (this.shown.get(slice.member) !== statementsOf(slice).join()) await this.show();
-  }
-
-  /** Shows what has not been shown yet. */
-  async show(slices = this.script(), heading = this.shown.size > 0 ? MORE_STEPS : WHOLE_PLAN): Promise<void> {
-    const fresh = slices.filter((slice) => {
-      const text = statementsOf(slice).join();
-      const isFresh = this.shown.get(slice.member) !== text;
-      this.shown.set(slice.member, text);
-      return isFresh;
-    });
-    const records = fresh
-      .filter((it) => it.changesState || it.steps.length > 0)
-      .map((it) => this.recordOf(it));
-    if (records.length > 0) await this.reporter.script(records, heading);
-    for (const slice of fresh)
-      for (const warning of slice.warnings)
-        await this.reporter.note("warning", this.maskerOf(slice).text(warning));
   }
 
   private readAhead(): void {
@@ -355,24 +245,11 @@ export class Deployment implements Planner {
     return this.roster.all.filter(({ declared, isDone }) => !declared && !isDone);
   }
 
-  private conditionOf({ declared, saved, removal }: Resource): string | undefined {
-    if (declared || !saved) return undefined;
-    if (!this.isWhole) return "unless declared later";
-    return removal === "unsure" ? "unless Pulumi retains it" : undefined;
-  }
-
   /** Planned, and not run yet. */
   private pending(): Slice[] {
     return [...this.slices].flatMap(([it, slice]) =>
       it.declared && !it.isDone && slice.steps.length > 0 ? slice : [],
     );
-  }
-
-  /** What the engine wants registered before it: its dependencies, now and as last deployed. */
-  private standsOn({ kind, declared, position, located }: Resource): Member[] {
-    if (declared) return [...(position?.needs ?? []), ...(position?.prefersAfter ?? [])];
-    const ids = new Set(namedBy(kind, declare(kind, located ?? {}), this.program));
-    return this.roster.all.filter((other) => other.located && ids.has(idOf(other.kind, other.located)));
   }
 
   private async planRemovals(): Promise<void> {
@@ -381,7 +258,7 @@ export class Deployment implements Planner {
     const removed = this.removed();
     for (const resource of removed) this.select(resource);
     for (const resource of this.slices.keys()) if (!resource.declared) this.slices.delete(resource);
-    for (const resource of removed) if (this.tried.has(resource)) resource.isLeftAlone = true;
+    for (const resource of removed) if (this.obstacles.tried.has(resource)) resource.isLeftAlone = true;
     if (removed.length === 0) return;
     const order = removalOrder(removed).map((position) => ({ ...position, needs: [], prefersAfter: [] }));
     await this.planInOrder(order, this.roster.program(true), () => this.pending());
@@ -403,7 +280,7 @@ export class Deployment implements Planner {
 
   private reviewed(slice: Slice): Slice {
     if (slice.refusals.length === 0)
-      slice.refusals = this.review.refusals(slice, (step) => this.maskerOf(slice).sql(step));
+      slice.refusals = this.review.refusals(slice, (step) => this.script.maskerOf(slice).sql(step));
     return slice;
   }
 
@@ -417,8 +294,4 @@ export class Deployment implements Planner {
       return { urn: member.urn, needs: urns(needs), follows: urns(follows), isQuiet: !loud.has(member) };
     });
   }
-}
-
-function statementsOf(slice: Slice | undefined): string[] {
-  return slice?.steps.map(({ sql }) => sql) ?? [];
 }

@@ -4,6 +4,7 @@ import { createRequire } from "node:module";
 import * as pulumi from "@pulumi/pulumi";
 import { EngineClient } from "@pulumi/pulumi/proto/engine_grpc_pb";
 import { LogRequest, LogSeverity } from "@pulumi/pulumi/proto/engine_pb";
+import { ResourceMonitorClient } from "@pulumi/pulumi/proto/resource_grpc_pb";
 import { RegisterResourceRequest, type RegisterResourceResponse } from "@pulumi/pulumi/proto/resource_pb";
 import * as state from "@pulumi/pulumi/runtime/state";
 import type { Spec } from "../model/kind";
@@ -196,30 +197,51 @@ export interface InheritedOptions {
   hasTransforms: boolean;
 }
 
-export interface RegistrationWatch {
-  /** Undefined for a resource that registered before the watch began. */
-  optionsAt(urn: string): InheritedOptions | undefined;
-  hasStackTransforms(): Promise<boolean>;
+/** What a run has sent to the engine. */
+interface Sent {
+  options: Map<string, InheritedOptions | undefined>;
+  hasStackTransforms: boolean;
 }
 
-/** A resource does not keep its options, so those of parents are read from their registrations. */
-export function watchRegistrations(): RegistrationWatch {
-  const monitor = currentMonitor() as Monitor;
-  const { registerResource, registerStackTransform } = monitor;
-  const options = new Map<string, InheritedOptions | undefined>();
-  const isStack = (urn: string): boolean => urn.split("::")[2] === pulumi.runtime.rootPulumiStackTypeName;
-  const optionsAt = (urn: string): InheritedOptions | undefined =>
-    !urn || isStack(urn)
-      ? { retainOnDelete: false, mayBeSpared: false, hasTransforms: false }
-      : options.get(urn);
-  let hasStackTransforms = false;
-  monitor.registerStackTransform = (request, reply) => {
-    hasStackTransforms = true;
-    registerStackTransform.call(monitor, request, reply);
+const sentBy = new WeakMap<object, Sent>();
+
+function sentThrough(monitor: object): Sent {
+  const sent = sentBy.get(monitor) ?? { options: new Map(), hasStackTransforms: false };
+  sentBy.set(monitor, sent);
+  return sent;
+}
+
+/** Undefined for a resource that registered before this package was loaded. The empty URN is the stack's. */
+export function optionsAt(urn: string, monitor = currentMonitor()): InheritedOptions | undefined {
+  const isStack = !urn || urn.split("::")[2] === pulumi.runtime.rootPulumiStackTypeName;
+  return isStack
+    ? { retainOnDelete: false, mayBeSpared: false, hasTransforms: false }
+    : sentThrough(monitor).options.get(urn);
+}
+
+export async function hasStackTransforms(): Promise<boolean> {
+  await runtime.awaitStackRegistrations();
+  return sentThrough(currentMonitor()).hasStackTransforms;
+}
+
+/**
+ * Call once. It covers every program of this process, since one may fail before it declares its first resource.
+ *
+ * A resource does not keep its options, so those of parents are read from their registrations.
+ *
+ * A program that has nothing left to do tells the engine so, and the engine then deletes all that was not registered.
+ * An inline one does so even after an error. That signal now waits for `isComplete`, and is withheld if it is false.
+ */
+export function watchPrograms(isComplete: () => Promise<boolean>): void {
+  const client = ResourceMonitorClient.prototype as unknown as Monitor;
+  const { registerResource, registerStackTransform, signalAndWaitForShutdown } = client;
+  client.registerStackTransform = function (request, reply): void {
+    sentThrough(this).hasStackTransforms = true;
+    registerStackTransform.call(this, request, reply);
   };
-  monitor.registerResource = (request, reply) =>
-    registerResource.call(monitor, request, (error, response) => {
-      const above = optionsAt(request.getParent());
+  client.registerResource = function (request, reply): void {
+    registerResource.call(this, request, (error, response) => {
+      const above = optionsAt(request.getParent(), this);
       const own = above && {
         retainOnDelete: request.hasRetainondelete()
           ? request.getRetainondelete() === true
@@ -227,26 +249,15 @@ export function watchRegistrations(): RegistrationWatch {
         mayBeSpared: above.mayBeSpared || request.getDeletedwith() !== "",
         hasTransforms: above.hasTransforms || request.getTransformsList().length > 0,
       };
-      if (response) options.set(response.getUrn(), own);
+      if (response) sentThrough(this).options.set(response.getUrn(), own);
       reply(error, response);
     });
-  return {
-    optionsAt,
-    hasStackTransforms: () => runtime.awaitStackRegistrations().then(() => hasStackTransforms),
   };
-}
-
-/**
- * A program that has nothing left to do tells the engine so, and the engine then deletes all that was not registered.
- * An inline one does so even after an error. That signal now waits for `isComplete`, and is withheld if it is false.
- */
-export function beforeCompletion(isComplete: () => Promise<boolean>): void {
-  const monitor = currentMonitor() as Monitor;
-  const { signalAndWaitForShutdown } = monitor;
-  monitor.signalAndWaitForShutdown = (request, reply) =>
+  client.signalAndWaitForShutdown = function (request, reply): void {
     void isComplete().then((mayDelete) =>
-      mayDelete ? signalAndWaitForShutdown.call(monitor, request, reply) : reply(null),
+      mayDelete ? signalAndWaitForShutdown.call(this, request, reply) : reply(null),
     );
+  };
 }
 
 /**

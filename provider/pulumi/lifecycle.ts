@@ -9,10 +9,10 @@ import { fullName, named, type Spec } from "../model/kind";
 import { describeProblem } from "../model/problems";
 import { append } from "../model/program";
 import type { Step } from "../model/steps";
-import { ignoredKeys, type Slice, type Wish } from "../plan/member";
+import { ignoredKeys, isRefused, type Slice, type Wish } from "../plan/member";
 import { dataLossRefusals, mayLoseData } from "../plan/planner";
 import type { Outcome } from "../snowflake/executor";
-import { Deployment, isRefused, type ReportOptions } from "./deployment";
+import { Deployment, type ReportOptions } from "./deployment";
 import { Refresh } from "./refresh";
 import type { Reporter } from "./reporter";
 import { type ObstacleContext, readRequest, type Request, writeInputs } from "./request";
@@ -123,14 +123,19 @@ export class Lifecycle {
     const slice = removed
       ? await deployment.sliceOf(removed)
       : await deployment.planDelete(await this.refresh.locate(state), !isTeardown);
-    if (!removed) await deployment.show([slice], "");
+    if (!removed) await deployment.script.show([slice], "");
     await this.apply(slice, () => undefined);
     if (slice.live) deployment.dropped.add(objectId(state.kind.namespace, slice.live.name));
   }
 
   private async failFor({ urn }: ObstacleContext): Promise<Checked> {
-    if (this.deployment.isPreview) await this.deployment.show();
-    const refusals = this.deployment.triedRefusals(urn);
+    if (this.deployment.isPreview) await this.deployment.script.show();
+    const { obstacles, script } = this.deployment;
+    const refusals = obstacles
+      .slicesBehind(urn)
+      .flatMap((slice) =>
+        script.refusalsOf(slice).map((text) => `${slice.member.kind.name} ${slice.name}: ${text}`),
+      );
     return failing({}, [[...refusals, ...(urn ? [] : [PROBE_HINT])].join("\n")]);
   }
 
@@ -178,8 +183,8 @@ export class Lifecycle {
   private async refusalsOf(slice: Slice): Promise<string[]> {
     const { deployment } = this;
     if (!isRefused(slice) || deployment.reportOptions) return [];
-    if (deployment.isPreview) await deployment.show();
-    return deployment.refusalsOf(slice);
+    if (deployment.isPreview) await deployment.script.show();
+    return deployment.script.refusalsOf(slice);
   }
 
   private async change(resource: Resource): Promise<Spec> {
@@ -223,9 +228,9 @@ export class Lifecycle {
   private async apply(slice: Slice, stateAfter: (outcome: Outcome) => State | undefined): Promise<void> {
     const { deployment } = this;
     const { member, name, steps } = slice;
-    if (isRefused(slice)) throw new OperationError(deployment.refusalsOf(slice).join("\n"));
-    if (steps.length > 0) await deployment.showBefore(slice);
-    const masker = deployment.maskerOf(slice);
+    if (isRefused(slice)) throw new OperationError(deployment.script.refusalsOf(slice).join("\n"));
+    if (steps.length > 0) await deployment.script.showBefore(slice);
+    const masker = deployment.script.maskerOf(slice);
     const execute = async (): Promise<Outcome> => {
       const outcome = await this.run.execute(objectId(member.kind.namespace, name), steps, (step) =>
         this.lookAgain(slice, step),

@@ -27,6 +27,10 @@ const FAILURES = {
 };
 
 const LATE_FAILURES = {
+  "a mistake while the provider starts": [
+    'setTimeout(() => new sf.Warehouse("last", { size: "SMAL" }), 100);',
+    "[invalid-value]",
+  ],
   "a late invalid value": ['new sf.Warehouse("last", { size: batch.id });', "[invalid-value]"],
   "a late value that throws": [
     'new sf.Warehouse("last", { comment: batch.id.apply(() => { throw boom(); }) });',
@@ -120,5 +124,12 @@ describeWithEngine("a program that fails", () => {
       expect(output).toMatch(/^REJECTED[^]*\[duplicate-object\]/);
       expect(writes()).toEqual([]);
     }
+  });
+
+  it("deletes nothing when it fails before its first resource", async () => {
+    const { project, writes } = await deployed();
+    const source = `pulumi.output(1).apply(() => { throw Object.assign(new pulumi.RunError("BOOM"), { stack: "BOOM" }); });`;
+    expect((await inline(project, source, "up")).output).toMatch(/^REJECTED[^]*BOOM/);
+    expect(writes()).toEqual([]);
   });
 });
