@@ -96,8 +96,9 @@ export class Account {
   }
 
   newEntity(kind: string, name: string, parent: number, owner: string): Entity {
-    // No two objects share a creation time, so a replaced object can be told from the old one.
-    const createdOn = (this.lastStamp = Math.max(this.now(), this.lastStamp + 1));
+    // By default no two objects share a creation time, so a replaced object can be told from the old one.
+    const gap = this.quirks.sharedCreationTimes ? 0 : 1;
+    const createdOn = (this.lastStamp = Math.max(this.now(), this.lastStamp + gap));
     return {
       id: this.catalog.newId(),
       kind,

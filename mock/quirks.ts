@@ -62,6 +62,8 @@ export interface Quirks extends Omit<Sides, "attachedTableLimit"> {
   emptyText: boolean;
   /** The account's default, which ALTER ACCOUNT and ALTER SESSION override. */
   quotedIdentifiersIgnoreCase: boolean;
+  /** Objects made within one millisecond have the same `created_on`, as those made at the same time can on Snowflake. */
+  sharedCreationTimes: boolean;
   /** A suspension or an index build is over after this many listings have shown it under way... */
   transitionPolls: number;
   /** ...or after this much real time. */
@@ -78,6 +80,7 @@ export function withDefaults(chosen: Partial<Quirks> = {}): Quirks {
     extraCells: {},
     emptyText: false,
     quotedIdentifiersIgnoreCase: false,
+    sharedCreationTimes: false,
     transitionPolls: 1,
     transitionMs: 1000,
     longStatementMs: 2000,

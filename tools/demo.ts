@@ -4,7 +4,7 @@ import { join } from "node:path";
 import colors from "picocolors";
 import { startMock } from "../mock";
 import { createProject, type Project, succeeded } from "./engine/project";
-import { isRead } from "./soak/rig";
+import { isRead } from "./simulator/statements";
 
 const EXAMPLE = readFileSync(join(__dirname, "../examples/serving/index.ts"), "utf8");
 const BY_HAND = "ALTER WAREHOUSE batch SET WAREHOUSE_SIZE = 'X-LARGE'";

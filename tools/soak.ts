@@ -1,48 +1,73 @@
-// `npm run soak`: the random edits and the faults of the tests, at full length.
-import { Command } from "commander";
-import pLimit from "p-limit";
-import { FAULTS, runFaults, SCENARIOS } from "./soak/faults";
-import { type EditTally, runRandomEdits } from "./soak/random-edits";
+// `npm run soak`: the random edits and the faults of the tests, at full length. It goes on past a failure.
+import { Command, Option } from "commander";
+import { FaultedChange, TRANSPORT_FAULTS } from "./soak/faults";
+import { randomKilledEdits, runKilledEdits } from "./soak/killed-edits";
+import { runRandomEdits } from "./soak/random-edits";
+import type { RigOptions } from "./soak/rig";
+import { SCENARIOS } from "./soak/scenarios";
+import { runTrials } from "./soak/trials";
 
-const ROUNDS_PER_STACK = 50;
-const SCENARIOS_AT_ONCE = 2;
+type Tally = Record<string, number>;
+type Job = [title: string, work: () => Promise<object>];
 
-async function soakEdits(wanted: number, firstSeed: number): Promise<void> {
-  const total: EditTally = { rounds: 0, edits: 0, byHand: 0, refused: 0, statements: 0 };
-  let seed = firstSeed;
-  for (; total.edits + total.byHand < wanted; seed++) {
-    const tally = await runRandomEdits(seed, ROUNDS_PER_STACK);
-    for (const key of Object.keys(total) as (keyof EditTally)[]) total[key] += tally[key];
-    console.error(`seed ${seed}: ${total.edits + total.byHand} of ${wanted} changes`);
+function seeded(first: number, count: number, work: (seed: number) => Promise<object>): Job[] {
+  return Array.from({ length: count }, (_, index) => [`seed ${first + index}`, () => work(first + index)]);
+}
+
+async function killedEdits(seed: number, rounds: number, options: RigOptions): Promise<Tally> {
+  return { kills: await runKilledEdits(randomKilledEdits(seed, rounds), options) };
+}
+
+function faults(seed: number): Job[] {
+  return Object.entries(SCENARIOS).map(([name, scenario]) => [
+    name,
+    async () => {
+      const change = await FaultedChange.of(scenario, seed);
+      const [kills, others] = [change.kills(), change.failures(["refuse", ...TRANSPORT_FAULTS])];
+      const { orphans, failures } = await runTrials(change, [...kills, ...others]);
+      for (const failure of failures) console.error(`${name}: ${failure}`);
+      const counts = {
+        statements: change.statements.length,
+        kills: kills.length,
+        otherFaults: others.length,
+      };
+      return { ...counts, orphans, failures: failures.length };
+    },
+  ]);
+}
+
+const PARTS: Record<string, (seed: number) => Job[]> = {
+  edits: (first) => seeded(first, 40, (seed) => runRandomEdits(seed, 50)),
+  "killed-edits": (first) =>
+    seeded(first, 20, (seed) => killedEdits(seed, 25, { sharedCreationTimes: false })),
+  faults,
+  "engine-edits": (first) => seeded(first, 3, (seed) => runRandomEdits(seed, 10, { through: "engine" })),
+  "engine-kills": (first) => seeded(first, 3, (seed) => killedEdits(seed, 10, { through: "engine" })),
+};
+
+async function soak(parts: readonly string[], seed: number): Promise<void> {
+  for (const part of parts) {
+    const total: Tally = { stacks: 0, failures: 0 };
+    for (const [title, work] of PARTS[part]?.(seed) ?? []) {
+      console.error(`${part}: ${title}`);
+      const tally = await work().catch((error: Error) => {
+        console.error(error.message);
+        return { failures: 1 };
+      });
+      for (const [key, count] of Object.entries({ stacks: 1, ...tally }))
+        total[key] = (total[key] ?? 0) + count;
+    }
+    console.table({ [part]: total });
+    if (total.failures) process.exitCode = 1;
   }
-  console.table({ stacks: seed - firstSeed, ...total });
 }
 
-async function soakFaults(): Promise<void> {
-  // Several at once, since much of the time goes to the driver's pauses before a retry.
-  const limit = pLimit(SCENARIOS_AT_ONCE);
-  const tallies = await Promise.all(
-    Object.entries(SCENARIOS).map(([name, scenario]) =>
-      limit(() => runFaults(scenario, FAULTS).finally(() => console.error(`faults: ${name}`))),
-    ),
-  );
-  const sum = (key: "runs"): number => tallies.reduce((total, tally) => total + tally[key], 0);
-  console.table({
-    scenarios: tallies.length,
-    "faulted runs": sum("runs"),
-  });
-}
-
-const options = new Command("soak")
-  .option("--changes <count>", "how many edits and changes by hand to apply", Number, 10_000)
+const { parts, seed } = new Command("soak")
+  .addOption(
+    new Option("--parts <names...>", "what to run").choices(Object.keys(PARTS)).default(Object.keys(PARTS)),
+  )
   .option("--seed <number>", "the first stack's seed", Number, 1)
-  .option("--no-faults", "leave out the faults")
   .parse()
-  .opts<{ changes: number; seed: number; faults: boolean }>();
+  .opts<{ parts: string[]; seed: number }>();
 
-soakEdits(options.changes, options.seed)
-  .then(() => (options.faults ? soakFaults() : undefined))
-  .catch((error: Error) => {
-    console.error(error.message);
-    process.exit(1);
-  });
+void soak(parts, seed);

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { expect, it } from "vitest";
 import { start } from "../../tools/engine/processes";
 import { snapshot } from "../../tools/simulator/snapshot";
-import { isRead } from "../../tools/soak/rig";
+import { isRead } from "../../tools/simulator/statements";
 import { startDeployment } from "../support/deployment";
 import { describeWithEngine, succeeded } from "../support/engine";
 

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { start } from "../../tools/engine/processes";
-import { isRead } from "../../tools/soak/rig";
+import { isRead } from "../../tools/simulator/statements";
 import { startDeployment } from "../support/deployment";
 import { describeWithEngine } from "../support/engine";
 

@@ -8,7 +8,7 @@ import { Connection } from "../../provider/snowflake/connection";
 import { resolveConnection } from "../../provider/snowflake/credentials";
 import { quoteName, storedName } from "../../provider/sql/identifiers";
 import { SimulatedStack } from "../../tools/simulator/stack";
-import { isRead } from "../../tools/soak/rig";
+import { isRead } from "../../tools/simulator/statements";
 import { withExpectations } from "../support/expectations";
 
 /** In the order in which they can be dropped. */

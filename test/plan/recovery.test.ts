@@ -1,6 +1,5 @@
 // After a kill, the next plain run takes over what the killed one made, and nothing that someone else did.
 import { describe, expect, it } from "vitest";
-import { isRead } from "../../tools/soak/rig";
 import { ground, SCHEMA, serving } from "../kinds/fixtures";
 import { startAccount } from "../support/account";
 
@@ -17,20 +16,10 @@ async function deployed(resources = ground) {
   await stack.up(resources);
   await account.byHand(`INSERT INTO ${SCHEMA}.orders (id) VALUES (1)`);
   /** The statement runs, unless `before`. Nothing after it does, and nothing more is saved. */
-  const killAt = async (statement, program, { before = false } = {}) => {
-    let saved;
-    const match = (sql) => {
-      if (saved) return true;
-      if (isRead(sql) || !statement.test(sql)) return false;
-      saved = { state: new Map(stack.state), journal: stack.journal };
-      return before;
-    };
-    mock.injectFault({ match, fault: "refuse", times: Infinity });
-    await stack.up(program).catch(() => undefined);
-    mock.clearFaults();
+  const killAt = async (statement, program, { before = false, ...kill } = {}) => {
+    const at = (sql) => statement.test(sql);
+    expect((await stack.up(program, {}, { kill: { at, isBefore: before, ...kill } })).wasKilled).toBe(true);
     mock.clearLog();
-    expect(saved).toBeDefined();
-    Object.assign(stack, saved);
   };
   return { ...account, killAt };
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { asResources, mixedStack, withEdits } from "../../tools/bench/objects";
-import { isRead } from "../../tools/soak/rig";
+import { isRead } from "../../tools/simulator/statements";
 import { startAccount } from "../support/account";
 
 const READ_LIVE = { SNOWPLAN_READ_LIVE: "true" };

@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
 import { startMock } from "../../mock";
-import { isRead } from "../../tools/soak/rig";
+import { isRead } from "../../tools/simulator/statements";
 import { createProject, succeeded } from "./engine";
 
 /** A mock and a project on the real engine, both gone when the test ends. */

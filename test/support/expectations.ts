@@ -2,7 +2,7 @@ import { expect } from "vitest";
 import { snapshot } from "../../tools/simulator/snapshot";
 import type { Resources } from "../../tools/simulator/stack";
 import { assertRanAsPreviewed } from "../../tools/soak/as-previewed";
-import { isRead } from "../../tools/soak/rig";
+import { isRead } from "../../tools/simulator/statements";
 
 /** What tests ask of a stack on an account, mock or real. `sent` gives the statements since `clearSent`. */
 export function withExpectations({ stack, execute, sent, clearSent }) {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { type Mock, startMock } from "../../mock";
 import { provideEngine } from "../engine/engine";
 import { createProject, type Project, succeeded } from "../engine/project";
-import { isRead } from "../soak/rig";
+import { isRead } from "../simulator/statements";
 import { measure, type Usage } from "./measure";
 import { type BenchObject, DATABASE, type Layout, mixedStack, withBulk, withEdits } from "./objects";
 import { isPeer, planWithPeer } from "./peers";

@@ -2,6 +2,7 @@
 import { kindNamed } from "../../provider/kinds";
 import { declare, hasIdentity, parseInputs } from "../../provider/model/inputs";
 import type { Spec } from "../../provider/model/kind";
+import type { ReportOptions } from "../../provider/pulumi/deployment";
 import { type Applicant, type Engine, Gate } from "../../provider/pulumi/gate";
 import { readJournal, writeJournal } from "../../provider/pulumi/journal";
 import { Lifecycle, OperationError } from "../../provider/pulumi/lifecycle";
@@ -56,8 +57,8 @@ export interface Kill {
   at(sql: string): boolean;
   /** Not even that one runs. */
   isBefore?: boolean;
-  /** Until its end, the run saves no resource: only its first journal, or each of its journals. */
-  savesOnly?: "first journal" | "journals";
+  /** As a large `snowplan apply`: the journal of the whole plan is saved first, and then nothing until the end. */
+  savesOnlyJournal?: boolean;
 }
 
 export type RunOptions = Selection & Pace & { kill?: Kill };
@@ -67,13 +68,11 @@ interface Operation {
   lifecycle: Lifecycle;
   result: RunResult;
   steps: Steps;
-  /** Those that it has saved. */
-  journals: Spec[];
 }
 
 const NEVER = new Promise<never>(() => undefined);
 
-function emptyResult(): RunResult {
+export function emptyResult(): RunResult {
   return { changed: [], plans: [], sql: [], warnings: [], dependencies: {}, wasKilled: false };
 }
 
@@ -91,7 +90,8 @@ export class SimulatedStack {
   }
 
   /** With the preview skipped. */
-  up(resources: Resources, env?: NodeJS.ProcessEnv, options: RunOptions = {}): Promise<RunResult> {
+  async up(resources: Resources, env?: NodeJS.ProcessEnv, options: RunOptions = {}): Promise<RunResult> {
+    if (options.kill?.savesOnlyJournal) await this.saveJournalAhead(resources, env);
     return this.operate(env, options, (operation) => this.deploy(operation, resources, false, options));
   }
 
@@ -118,6 +118,14 @@ export class SimulatedStack {
     });
   }
 
+  /** With the same state, on the same account. */
+  copy(): SimulatedStack {
+    return Object.assign(new SimulatedStack(this.target), {
+      state: new Map(this.state),
+      journal: this.journal,
+    });
+  }
+
   /** What `pulumi:pulumi:readStackResourceOutputs` gives. */
   savedOutputs(): Record<string, Spec> {
     const outputs = [...this.state].map(([key, saved]) => [key, saved.outputs] as const);
@@ -126,20 +134,32 @@ export class SimulatedStack {
 
   /** The program's part in `snowplan plan`, whose planner is open already. */
   async declareTo(lifecycle: Lifecycle, resources: Resources, warnings: string[] = []): Promise<void> {
-    const operation = { lifecycle, result: { ...emptyResult(), warnings }, steps: new Steps(), journals: [] };
+    const operation = { lifecycle, result: { ...emptyResult(), warnings }, steps: new Steps() };
     await this.runProgram(operation, resources, { registersLeast: true });
+  }
+
+  private async saveJournalAhead(resources: Resources, env: NodeJS.ProcessEnv | undefined): Promise<void> {
+    const plan = async ({ lifecycle }: Operation): Promise<void> => {
+      const { deployment } = lifecycle;
+      await deployment.open({ saved: withoutUndefined(this.savedOutputs()), isPreview: true });
+      await this.declareTo(lifecycle, resources);
+      await deployment.roster.intend(deployment.allSlices);
+      this.journal = writeJournal(deployment.roster.nextJournal());
+    };
+    await this.operate(env, {}, plan, { isSelected: () => true, allowsDataLoss: () => false });
   }
 
   private async operate(
     env: NodeJS.ProcessEnv | undefined,
     { kill, ...pace }: RunOptions,
     work: (operation: Operation) => Promise<void>,
+    reportOptions?: ReportOptions,
   ): Promise<RunResult> {
     const { config, now, driver } = this.target;
     const run = new Run((key) => config?.[key], { ...this.target.env, ...env }, now, driver);
-    const [result, steps, journals] = [emptyResult(), new Steps(pace), [] as Spec[]];
-    const stateAtStart = new Map(this.state);
-    let leftByKill: Pick<SimulatedStack, "state" | "journal"> | undefined;
+    const [result, steps] = [emptyResult(), new Steps(pace)];
+    const atStart = this.copy();
+    let leftByKill: SimulatedStack | undefined;
     let onKill!: () => void;
     const killed = new Promise<void>((resolve) => (onKill = resolve));
     const query = run.query.bind(run);
@@ -148,10 +168,7 @@ export class SimulatedStack {
       this.target.beforeStatement?.(sql);
       if (kill?.at(sql)) {
         result.wasKilled = true;
-        leftByKill = {
-          state: kill.savesOnly ? stateAtStart : new Map(this.state),
-          journal: kill.savesOnly === "first journal" ? journals[0] : this.journal,
-        };
+        leftByKill = kill.savesOnlyJournal ? atStart : this.copy();
         steps.fail(new Error("The run was killed."));
         onKill();
         if (kill.isBefore) return NEVER;
@@ -166,8 +183,8 @@ export class SimulatedStack {
       note: async (_severity, message) => void result.warnings.push(message),
     };
     try {
-      const lifecycle = new Lifecycle(run, reporter);
-      await Promise.race([killed, steps.outcomeOf(work({ lifecycle, result, steps, journals }))]);
+      const lifecycle = new Lifecycle(run, reporter, reportOptions);
+      await Promise.race([killed, steps.outcomeOf(work({ lifecycle, result, steps }))]);
       return result;
     } finally {
       await run.close();
@@ -192,7 +209,7 @@ export class SimulatedStack {
 
   /** Returns what has registered. */
   private async runProgram(
-    { lifecycle, result, steps, journals }: Operation,
+    { lifecycle, result, steps }: Operation,
     resources: Resources,
     { isPreview = true, registersLeast = false, isSelected = (_key: string): boolean => true },
   ): Promise<Set<string>> {
@@ -211,7 +228,7 @@ export class SimulatedStack {
       registersLeast,
       connect: async () => deployment,
       saveJournal: async () =>
-        void (isPreview || journals.push((this.journal = writeJournal(deployment.roster.nextJournal())))),
+        void (isPreview || (this.journal = writeJournal(deployment.roster.nextJournal()))),
       standIn: (urn) => registerToFail(urn, urn),
       probe: () => registerToFail("Plan::refused"),
       mayHaveSkippedCode: async () => false,

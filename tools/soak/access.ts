@@ -1,9 +1,11 @@
 // The roles, grants and other account objects of the model's stacks.
 import type { Resources } from "../simulator/stack";
 import type { Model } from "./model";
+import { SPARE_NAME } from "./spare-name";
 
 export const ACCESS_KNOBS = {
   reader: ["reader", '"Read, only"'],
+  team: ["team", SPARE_NAME],
   readerGivenTo: ["team", "sysadmin", undefined],
   readerReads: ["live", "history", "paid", undefined],
   ordersPrivileges: [["SELECT"], ["SELECT", "INSERT"], ["UPDATE", "DELETE"]],
@@ -30,8 +32,10 @@ export function accessOf(model: Model, names: Record<string, string>): Resources
   const container = model.futureGrantIn === "schema" ? names.schema : model.database;
   return {
     reader: { kind: "Role", name: role },
-    team: { kind: "Role", name: "team" },
-    ...(model.readerGivenTo && { member: { kind: "RoleGrant", role, to: model.readerGivenTo } }),
+    team: { kind: "Role", name: names.team },
+    ...(model.readerGivenTo && {
+      member: { kind: "RoleGrant", role, to: names[model.readerGivenTo] ?? model.readerGivenTo },
+    }),
     ...(model.readerReads && { read: grant(`TABLE ${names[model.readerReads]}`, "SELECT") }),
     ordersGrant: {
       ...grant(`TABLE ${names.orders}`, model.ordersPrivileges),

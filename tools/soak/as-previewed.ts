@@ -1,7 +1,7 @@
 // The check that a run sent what its preview showed.
 import assert from "node:assert/strict";
 import type { PlanRecord } from "../../provider/pulumi/reporter";
-import { isRead } from "./rig";
+import { isRead } from "../simulator/statements";
 
 type Shown = Pick<PlanRecord, "urn" | "after" | "action"> & { steps: readonly { sql: string }[] };
 
@@ -31,9 +31,9 @@ export function assertRanAsPreviewed(plans: readonly Shown[], sent: readonly str
   const shown = slices.flat();
   // A step that waits for something is a read. The run may repeat it, to poll.
   const ran = sent.filter((sql) => !isRead(sql) || shown.includes(sql));
-  const writesIn = (statements: readonly string[]): string[] =>
-    statements.filter((sql) => !isRead(sql)).sort();
-  assert.deepEqual(writesIn(ran), writesIn(shown), difference(writesIn(shown), writesIn(ran)));
+  const writesIn = (statements: readonly string[]): string[] => statements.filter((sql) => !isRead(sql));
+  const differences = difference(writesIn(shown), writesIn(ran));
+  if (differences) assert.fail(differences);
 
   const earlier = earlierOnes(plans);
   const done = slices.map(() => 0);

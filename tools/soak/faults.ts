@@ -1,187 +1,178 @@
 // A fault at each statement of a change, and the run after it.
 import assert from "node:assert/strict";
-import { snapshot } from "../simulator/snapshot";
-import { KNOBS, type Model, PLAIN, programOf } from "./model";
-import { isRead, Rig } from "./rig";
+import type { Resources } from "../simulator/stack";
+import { isRead } from "../simulator/statements";
+import { type Model, PLAIN, programOf } from "./model";
+import { Rig, type RigOptions } from "./rig";
+import { explained, killAtWrite } from "./rounds";
+import type { Scenario } from "./scenarios";
 
-/** `killed` stands for the end of the process: the statement ran, and nothing after it, not even the saving of state. */
-export const FAULTS = ["refuse", "unavailable", "lost-reply", "expired-login", "killed"] as const;
-export type Fault = (typeof FAULTS)[number];
+/** The driver and the provider must ride these out, so they go through the real driver. */
+export const TRANSPORT_FAULTS = ["unavailable", "lost-reply", "expired-login"] as const;
 
-export interface Scenario {
-  from?: Partial<Model>;
-  to: Partial<Model>;
-  /** Run before the change; `{live}` stands for that resource's name. */
-  byHand?: string[];
+/** One run with a fault, and what follows it. */
+export interface Trial {
+  fault: (typeof TRANSPORT_FAULTS)[number] | "refuse" | "kill";
+  /** Among the change's statements. A kill at -1 comes after the journal, and before the first. */
+  position: number;
+  savesOnlyJournal?: boolean;
+  isTakenBack: boolean;
+  refreshes: boolean;
 }
 
-const HAND_MADE_VIEW = "CREATE MATERIALIZED VIEW {schema}.by_hand AS SELECT id FROM {orders}";
+type Snapshot = Awaited<ReturnType<Rig["snapshot"]>>;
 
-/** Every change that takes more than one statement. */
-export const SCENARIOS: Record<string, Scenario> = {
-  "resize a running interactive warehouse": { to: { apiSize: "small", apiComment: "driver's log" } },
-  "rebuild a dynamic table": {
-    to: { paidFilter: " WHERE id > 0" },
-    byHand: [
-      "ALTER WAREHOUSE {edge} ADD TABLES ({paid})",
-      "ALTER DYNAMIC TABLE {paid} ADD SEARCH OPTIMIZATION ON EQUALITY(id)",
-    ],
-  },
-  "rebuild an auto-refresh table": { to: { liveClustering: ["id"] } },
-  "rebuild a static table under a view": { to: { historyClustering: ["id"] } },
-  "rebuild an attached view": { to: { totalsFilter: " WHERE id > 0" } },
-  "change a column under a view": {
-    to: { ordersRegionLength: 20, ordersNote: "note" },
-    byHand: [HAND_MADE_VIEW],
-  },
-  "rename a table under a view": { to: { orders: '"Orders"' }, byHand: [HAND_MADE_VIEW] },
-  "rename and alter a warehouse": { to: { batch: "load_wh", batchSize: "small" } },
-  "rename a schema": { to: { schema: '"v1.2"' } },
-  "raise the lags of a chain": { to: { paidLag: "5 minutes", dailyLag: "90 minutes", liveLag: "2 hours" } },
-  "move an attachment": { to: { liveAttachedTo: "edge" } },
-  "change a root": { to: { rootSchedule: "USING CRON 0 8 * * * UTC" } },
-  "change two children": { to: { leftBody: "BEGIN SELECT 1; SELECT ';'; END", rightWhen: "1 = 1" } },
-  "add a child": { from: { leaf: false }, to: { leaf: true } },
-  "drop a child": { to: { leaf: false } },
-  "move a child to another graph": { to: { rightAfter: "other" } },
-  "make a child a root": { to: { rightAfter: undefined } },
-  "make a root a child": { from: { rightAfter: undefined }, to: { rightAfter: "root" } },
-  "rename a root": { to: { root: "first" } },
-  "rename a child": { to: { left: "west" } },
-  "add a scaling task": { from: { scalingMinimum: undefined }, to: { scalingMinimum: 2 } },
-  "change an alert": { to: { alertFilter: " WHERE id > 0", alertWarehouse: "batch" } },
-  "rename an alert": { to: { alert: "returns" } },
-  "change privileges": { to: { ordersPrivileges: ["UPDATE", "DELETE"] } },
-  "move a grant and a role": { to: { readerReads: "paid", readerGivenTo: "sysadmin" } },
-  "rename a role and change its grant": {
-    to: { reader: '"Read, only"', ordersPrivileges: ["UPDATE", "DELETE"] },
-  },
-  "rename an integration": { to: { mail: "post" } },
-  "drop a monitor": { to: { quota: undefined } },
-  "add a replication group": { from: { group: undefined }, to: { group: "recovery" } },
-  "rename and redirect a replication group": { to: { group: "standby", groupAccounts: ["acme.east"] } },
-  "rebuild a hybrid table that another refers to": {
-    from: { booking: true },
-    to: { tripsRebuild: 1 },
-    byHand: ["GRANT SELECT ON TABLE {trips} TO ROLE viewer"],
-  },
-  "move a foreign key to another key": {
-    from: { booking: true, holdsReferTo: "code" },
-    to: { holdsReferTo: "id" },
-  },
-  "change the keys of a hybrid table": {
-    from: { booking: true, holdsIndexes: KNOBS.holdsIndexes[1], holdsChecks: KNOBS.holdsChecks[1] },
-    to: {
-      holdsIndexes: KNOBS.holdsIndexes[3],
-      holdsUnique: KNOBS.holdsUnique[1],
-      holdsChecks: KNOBS.holdsChecks[2],
-    },
-  },
-  "rename and change a lifecycle policy": {
-    from: { booking: true },
-    to: { policy: "stale", policyBody: "n < 10", policyDays: 365 },
-  },
-};
-
-function prepared<T>(
-  { from, to, byHand = [] }: Scenario,
-  work: (rig: Rig, after: Model) => Promise<T>,
-): Promise<T> {
-  const before = { ...PLAIN, ...from };
-  return Rig.using(before, {}, async (rig) => {
-    for (const sql of byHand) await rig.byHand(before, sql);
-    rig.mock.clearLog();
-    return work(rig, { ...before, ...to });
-  });
+/** Tasks and alerts that run, and interactive warehouses that are not suspended. */
+async function inService({ mock }: Rig): Promise<Map<string, boolean>> {
+  const listings = ["TASKS IN ACCOUNT", "ALERTS IN ACCOUNT", "WAREHOUSES"];
+  const rows = (await Promise.all(listings.map((objects) => mock.execute(`SHOW ${objects}`)))).flat();
+  return new Map(
+    rows
+      .filter(({ type }) => type !== "STANDARD")
+      .map(({ name, created_on, state }) => [
+        JSON.stringify([name, created_on]),
+        !/suspend/i.test(String(state)),
+      ]),
+  );
 }
 
-async function assertRunning({ mock }: Rig): Promise<void> {
-  const [tasks = [], alerts = [], warehouses = []] = await Promise.all(
-    ["TASKS IN ACCOUNT", "ALERTS IN ACCOUNT", "WAREHOUSES"].map((objects) => mock.execute(`SHOW ${objects}`)),
-  );
-  // What the failed run was still making was never started.
-  const stopped = tasks.filter(
-    ({ name, state }) => state !== "started" && !/^(FIRST|WEST|LEAF|MORNING)$/.test(String(name)),
-  );
-  assert.deepEqual(
-    stopped.map(({ name }) => name),
-    [],
-    "a task is left suspended",
-  );
-  assert.ok(
-    alerts.some(({ state }) => state === "started"),
-    "the alert is left suspended",
-  );
-  const resting = warehouses.filter(
-    ({ type, state }) => type === "INTERACTIVE" && /SUSPEND/.test(String(state)),
-  );
-  assert.deepEqual(resting, [], "a warehouse is left suspended");
-}
+export class FaultedChange {
+  private readonly before?: Model;
+  private readonly after?: Model;
+  private readonly env: NodeJS.ProcessEnv;
+  /** What runs without a fault leave. */
+  private expected!: Record<"applied" | "reverted", Snapshot>;
+  /** What the change adds takes a name that is wanted back, and a name is free only in the run after its delete. */
+  private revertsInTwoRuns = false;
+  statements: string[] = [];
 
-async function runWithFault(rig: Rig, model: Model, fault: Fault, position: number): Promise<void> {
-  const { mock, stack } = rig;
-  let saved: Pick<typeof stack, "state" | "journal"> | undefined;
-  if (fault === "killed") {
-    let writes = 0;
-    const isAfterKill = (sql: string): boolean => {
-      if (saved) return true;
-      if (!isRead(sql) && writes++ === position)
-        saved = { state: new Map(stack.state), journal: stack.journal };
-      return false;
-    };
-    mock.injectFault({ match: isAfterKill, fault: "refuse", times: Infinity });
-  } else {
-    mock.injectFault({ match: (sql) => !isRead(sql), skip: position, fault });
+  private constructor(
+    private readonly scenario: Scenario,
+    private readonly seed: number,
+  ) {
+    const { from, to, losesData } = scenario;
+    this.before = from === "nothing" ? undefined : { ...PLAIN, ...from };
+    this.after = to === "nothing" ? undefined : { ...PLAIN, ...this.before, ...to };
+    this.env = losesData ? { SNOWPLAN_ALLOW_DATA_LOSS: "true" } : {};
   }
-  const failure: unknown = await stack.up(programOf(model)).then(
-    () => undefined,
-    (error: unknown) => error,
-  );
-  mock.clearFaults();
-  if (saved) Object.assign(stack, saved);
-  else if (fault !== "refuse") assert.equal(failure, undefined);
-  else await assertRunning(rig);
-}
 
-export interface FaultTally {
-  runs: number;
-}
+  /** `seed` decides the order of independent resources. */
+  static async of(scenario: Scenario, seed = 1): Promise<FaultedChange> {
+    const change = new FaultedChange(scenario, seed);
+    await change.prepared({}, (rig) => change.runUnharmed(rig));
+    return change;
+  }
 
-/** `every` thins out the statements, for a quick run. */
-export async function runFaults(
-  scenario: Scenario,
-  faults: readonly Fault[],
-  every = 1,
-): Promise<FaultTally> {
-  const [statements, expected] = await prepared(scenario, async (rig, model) => {
-    await rig.stack.up(programOf(model));
-    return [rig.writes(), await snapshot((sql) => rig.mock.execute(sql))] as const;
-  });
-  assert.ok(statements.length > 1, "the scenario takes fewer than two statements");
-  const tally: FaultTally = { runs: 0 };
-  for (const [position, statement] of statements.entries()) {
-    const refreshes = Math.floor(position / every) % 2 === 0;
-    const attempts = faults
-      .filter((_, index) => (position + index) % every === 0)
-      .map((fault) =>
-        prepared(scenario, async (rig, model) => {
-          try {
-            await runWithFault(rig, model, fault, position);
-            if (refreshes) await rig.stack.refresh();
-            await rig.stack.up(programOf(model));
-            assert.deepEqual(await snapshot((sql) => rig.mock.execute(sql)), expected);
-            await rig.assertClean(model);
+  /** Every kill, in each way of saving state, followed by each of the four ways to go on. */
+  kills(): Trial[] {
+    return [-1, ...this.statements.keys()].flatMap((position) =>
+      [false, true].flatMap((savesOnlyJournal) =>
+        [false, true].flatMap((isTakenBack) =>
+          [false, true].map((refreshes): Trial => ({
+            fault: "kill",
+            position,
+            savesOnlyJournal,
+            isTakenBack,
+            refreshes,
+          })),
+        ),
+      ),
+    );
+  }
+
+  /** Each of these at every statement, followed by the same program. */
+  failures(faults: readonly Trial["fault"][]): Trial[] {
+    return [...this.statements.keys()].flatMap((position) =>
+      faults.map((fault) => ({ fault, position, isTakenBack: false, refreshes: position % 2 === 0 })),
+    );
+  }
+
+  /** Returns how many orphans were reported. */
+  run(trial: Trial): Promise<number> {
+    const { fault, position, isTakenBack, refreshes } = trial;
+    const through = fault === "kill" || fault === "refuse" ? undefined : "driver";
+    const model = isTakenBack ? this.before : this.after;
+    const program = programOrNothing(model);
+    const sent: string[][] = [];
+    return this.prepared({ through, sharedCreationTimes: (position + Number(refreshes)) % 2 === 0 }, (rig) =>
+      explained(
+        () => ({ ...trial, sent }),
+        async () => {
+          await this.runWithFault(rig, trial).finally(() => sent.push(rig.writes()));
+          if (refreshes) await rig.stack.refresh();
+          await (
+            isTakenBack
+              ? this.takeBack(rig, position, this.revertsInTwoRuns)
+              : rig.upAsPreviewed(program, this.env, { seed: position })
+          ).finally(() => sent.push(rig.writes()));
+          const orphans = isTakenBack ? await rig.dropOrphans(program) : 0;
+          assert.deepEqual(await rig.snapshot(), this.expected[isTakenBack ? "reverted" : "applied"]);
+          await rig.assertClean(program);
+          if (model && !(this.scenario.losesData && (isTakenBack || !this.before)))
             await rig.assertNothingLost(model);
-            tally.runs++;
-          } catch (error) {
-            throw new Error(
-              `${fault} at ${statement}: ${(error as Error).message}\n${rig.writes().join("\n")}`,
-              { cause: error },
-            );
-          }
-        }),
-      );
-    await Promise.all(attempts);
+          return orphans;
+        },
+      ),
+    );
   }
-  return tally;
+
+  private prepared<T>(options: RigOptions, work: (rig: Rig) => Promise<T>): Promise<T> {
+    const { before, after, scenario } = this;
+    return Rig.using(options, async (rig) => {
+      if (!before) return work(rig);
+      await (after ? rig.deploy(before) : rig.up(programOf(before)));
+      for (const sql of scenario.byHand ?? []) await rig.byHand(before, sql);
+      return work(rig);
+    });
+  }
+
+  private async runUnharmed(rig: Rig): Promise<void> {
+    const { after, env, seed } = this;
+    await rig.upAsPreviewed(programOrNothing(after), env, { seed });
+    this.statements = rig.writes();
+    assert.ok(this.statements.length > 0, "the scenario changes nothing");
+    const applied = await rig.snapshot();
+    this.revertsInTwoRuns = (await this.takeBack(rig, seed, true)) > 1;
+    this.expected = { applied, reverted: await rig.snapshot() };
+  }
+
+  /** Returns how many runs it took. */
+  private async takeBack(rig: Rig, seed: number, mayTakeTwo: boolean): Promise<number> {
+    const [old, edited] = [programOrNothing(this.before), programOrNothing(this.after)];
+    try {
+      await rig.upAsPreviewed(old, this.env, { seed });
+      return 1;
+    } catch (error) {
+      if (!mayTakeTwo || !(error as Error).message.includes("[already-exists]")) throw error;
+    }
+    const withoutAdded = Object.fromEntries(Object.entries(edited).filter(([name]) => name in old));
+    await rig.upAsPreviewed(withoutAdded, this.env, { seed });
+    await rig.dropOrphans(withoutAdded);
+    await rig.upAsPreviewed(old, this.env, { seed });
+    return 2;
+  }
+
+  private async runWithFault(rig: Rig, { fault, position, savesOnlyJournal }: Trial): Promise<void> {
+    const { env, seed } = this;
+    const program = programOrNothing(this.after);
+    if (fault === "kill") {
+      const { wasKilled } = await rig.up(program, env, {
+        seed,
+        kill: killAtWrite(position, savesOnlyJournal),
+      });
+      return assert.ok(wasKilled, "the run was not killed");
+    }
+    const before = await inService(rig);
+    rig.mock.injectFault({ match: (sql) => !isRead(sql), skip: position, fault });
+    // A refused statement that restores service is sent again, so the run may pass.
+    await rig
+      .up(program, env, { seed })
+      .catch((error: Error) => assert.match(error.message, fault === "refuse" ? /injected/ : /^$/));
+    const stopped = [...(await inService(rig))].filter(([object, runs]) => !runs && before.get(object));
+    assert.deepEqual(stopped, [], "something is left suspended");
+  }
+}
+
+function programOrNothing(model: Model | undefined): Resources {
+  return model ? programOf(model) : {};
 }

@@ -2,6 +2,7 @@
 import type { Resources } from "../simulator/stack";
 import { ACCESS_BY_HAND, ACCESS_KNOBS, accessOf } from "./access";
 import { BOOKING_BY_HAND, BOOKING_KNOBS, bookingNames, bookingOf } from "./booking";
+import { SPARE_NAME } from "./spare-name";
 
 const LAGS = ["1 minute", "5 minutes", "90 minutes", "2 hours"];
 const COMMENTS = [undefined, "driver's log", "ends in \\", "costs $$;\n-- 表"];
@@ -13,8 +14,16 @@ const ON = [true, true, false];
 export const KNOBS = {
   database: ["shop", '"Shop.2"'],
   schema: ["serving", '"v1.2"'],
+  staging: [undefined, "staging", SPARE_NAME, SPARE_NAME],
   schemaComment: COMMENTS,
   batch: ["batch", "load_wh"],
+  night: ["night", SPARE_NAME],
+  capacityOf: [undefined, "edge", "edge", "night"],
+  capacity: [
+    { minClusterCount: 2, maxClusterCount: 3 },
+    { size: "small" },
+    { size: "medium", maxClusterCount: 2 },
+  ],
   batchSize: [undefined, "small", "Medium"],
   batchAutoSuspend: [undefined, 60, "never"],
   api: ["api", '"Api, EU"'],
@@ -24,6 +33,7 @@ export const KNOBS = {
   apiComment: COMMENTS,
   fallback: ["batch", "night", undefined],
   orders: ["orders", '"Orders"'],
+  archive: [undefined, "archive", SPARE_NAME, SPARE_NAME],
   ordersComment: COMMENTS,
   ordersNote: [undefined, "note", "remark"],
   ordersRegionLength: [10, 10, 20],
@@ -36,7 +46,7 @@ export const KNOBS = {
   paidClustering: [undefined, ["region"], ["id", "region"]],
   paidComment: COMMENTS,
   paidRefresh: [undefined, 1, 2],
-  daily: PRESENT,
+  daily: ["daily", "weekly", SPARE_NAME, undefined],
   dailySource: ["paid", "paid", "orders"],
   dailyLag: [...LAGS, "downstream"],
   dailySuspended: [undefined, undefined, false, true],
@@ -56,16 +66,21 @@ export const KNOBS = {
   root: ["root", "first"],
   rootEnabled: ON,
   rootSchedule: ["1 hour", "USING CRON 0 8 * * * UTC"],
+  other: ["other", SPARE_NAME],
+  otherAfter: [undefined, undefined, "root"],
   left: ["left_task", "west"],
+  leftAfter: ["root", "root", "other"],
   leftBody: ["SELECT 1", "BEGIN SELECT 1; SELECT ';'; END"],
   leftEnabled: ON,
+  right: ["right_task", SPARE_NAME],
   rightAfter: ["root", "left", "other", undefined],
   rightWhen: [undefined, "1 = 1"],
   leaf: PRESENT,
-  leafAfter: [["left"], ["root"], ["left", "root"]],
+  leafAfter: [["left"], ["root"], ["left", "root"], ["left", "right"], ["right"]],
   leafComment: COMMENTS,
   scalingMinimum: [2, 3, undefined],
   alert: ["refunds", "returns"],
+  secondAlert: [undefined, SPARE_NAME],
   alertEnabled: ON,
   alertFilter: FILTERS,
   alertWarehouse: [undefined, "batch"],
@@ -79,6 +94,24 @@ export const PLAIN = Object.fromEntries(
   Object.entries(KNOBS).map(([knob, values]) => [knob, values[0]]),
 ) as Model;
 
+/** The knobs that can take a spare name, with their partners. */
+export const PARTNERS = {
+  staging: "schema",
+  night: "batch",
+  archive: "orders",
+  daily: "paid",
+  other: "root",
+  right: "left",
+  secondAlert: "alert",
+  team: "reader",
+} as const;
+
+function nameOf(model: Model, knob: keyof typeof PARTNERS): string {
+  const partner = PARTNERS[knob];
+  const spare = KNOBS[partner].find((name) => name !== model[partner]) as string;
+  return model[knob] === SPARE_NAME ? spare : (model[knob] ?? knob);
+}
+
 /** The Snowflake names of a model's objects, by their Pulumi names. */
 export function namesIn(model: Model): Record<string, string> {
   const schema = `${model.database}.${model.schema}`;
@@ -90,18 +123,22 @@ export function namesIn(model: Model): Record<string, string> {
     root,
     left,
     alert,
-    daily: "daily",
+    archive: nameOf(model, "archive"),
+    daily: nameOf(model, "daily"),
+    secondAlert: nameOf(model, "secondAlert"),
     live: "live",
     totals: "totals",
-    other: "other",
-    right: "right_task",
+    other: nameOf(model, "other"),
+    right: nameOf(model, "right"),
     ...bookingNames(model),
   };
   const qualified = Object.entries(inSchema).map(([key, name]) => [key, `${schema}.${name}`]);
   return {
     schema,
     batch: model.batch,
-    night: "night",
+    staging: `${model.database}.${nameOf(model, "staging")}`,
+    night: nameOf(model, "night"),
+    team: nameOf(model, "team"),
     api: model.api,
     edge: "edge",
     reader: model.reader,
@@ -118,7 +155,7 @@ function computeOf(model: Model, names: Record<string, string>): Resources {
       size: model.batchSize,
       autoSuspend: model.batchAutoSuspend,
     },
-    night: { kind: "Warehouse", name: "night", resourceMonitor: model.quota && "budget" },
+    night: { kind: "Warehouse", name: names.night, resourceMonitor: model.quota && "budget" },
     edge: { kind: "InteractiveWarehouse", name: "edge" },
     api: {
       kind: "InteractiveWarehouse",
@@ -128,6 +165,14 @@ function computeOf(model: Model, names: Record<string, string>): Resources {
       maxClusterCount: model.apiMaxClusters,
       comment: model.apiComment,
     },
+    // With one entry, what is in force does not depend on the hour.
+    ...(model.capacityOf && {
+      capacity: {
+        kind: "ScheduledCapacity",
+        target: names[model.capacityOf],
+        timetable: [{ schedule: "USING CRON 0 8 * * * UTC", ...model.capacity }],
+      },
+    }),
     ...(model.fallback && {
       fallback: { kind: "FallbackWarehouse", warehouse: model.api, fallback: names[model.fallback] },
     }),
@@ -178,6 +223,14 @@ function tablesOf(model: Model, names: Record<string, string>): Resources {
       comment: model.ordersComment,
       rebuildOn: model.ordersRebuild,
     },
+    ...(model.archive && {
+      archive: {
+        kind: "Table",
+        schema,
+        name: nameOf(model, "archive"),
+        columns: [{ name: "id", type: "NUMBER" }],
+      },
+    }),
     ...(model.ordersView && {
       ordersView: { kind: "MaterializedView", ...loaded, name: "orders_view", query: select("orders") },
     }),
@@ -196,7 +249,7 @@ function tablesOf(model: Model, names: Record<string, string>): Resources {
       daily: {
         kind: "DynamicTable",
         ...loaded,
-        name: "daily",
+        name: nameOf(model, "daily"),
         targetLag: lags.daily,
         query: select(model.dailySource),
         suspended: model.dailySuspended,
@@ -239,18 +292,25 @@ function tablesOf(model: Model, names: Record<string, string>): Resources {
 function tasksOf(model: Model, names: Record<string, string>): Resources {
   const { schema } = names;
   const task = { kind: "Task", schema, body: "SELECT 1" };
-  const start = model.rightAfter ? { after: [names[model.rightAfter]] } : { schedule: "2 hours" };
+  const start = (after: string | undefined, schedule: string): object =>
+    after ? { after: [names[after]] } : { schedule };
+  const alert = { kind: "Alert", schema, schedule: "1 hour", action: "SELECT 1" };
   return {
     root: { ...task, name: model.root, schedule: model.rootSchedule, enabled: model.rootEnabled },
-    other: { ...task, name: "other", schedule: "3 hours" },
+    other: { ...task, name: nameOf(model, "other"), ...start(model.otherAfter, "3 hours") },
     left: {
       ...task,
       name: model.left,
-      after: [names.root],
+      after: [names[model.leftAfter]],
       body: model.leftBody,
       enabled: model.leftEnabled,
     },
-    right: { ...task, name: "right_task", ...start, when: model.rightWhen },
+    right: {
+      ...task,
+      name: nameOf(model, "right"),
+      ...start(model.rightAfter, "2 hours"),
+      when: model.rightWhen,
+    },
     ...(model.leaf && {
       leaf: {
         ...task,
@@ -270,15 +330,15 @@ function tasksOf(model: Model, names: Record<string, string>): Resources {
       },
     }),
     alert: {
-      kind: "Alert",
-      schema,
+      ...alert,
       name: model.alert,
-      schedule: "1 hour",
       enabled: model.alertEnabled,
       warehouse: model.alertWarehouse && model.batch,
       condition: `SELECT 1 FROM ${names.orders}${model.alertFilter}`,
-      action: "SELECT 1",
     },
+    ...(model.secondAlert && {
+      secondAlert: { ...alert, name: nameOf(model, "secondAlert"), condition: "SELECT 2" },
+    }),
   };
 }
 
@@ -287,6 +347,15 @@ export function programOf(model: Model): Resources {
   return {
     database: { kind: "Database", name: model.database },
     schema: { kind: "Schema", database: model.database, name: model.schema, comment: model.schemaComment },
+    ...(model.staging && {
+      staging: { kind: "Schema", database: model.database, name: nameOf(model, "staging") },
+      staged: {
+        kind: "Table",
+        schema: names.staging,
+        name: "orders",
+        columns: [{ name: "line", type: "TEXT" }],
+      },
+    }),
     ...computeOf(model, names),
     ...tablesOf(model, names),
     ...tasksOf(model, names),

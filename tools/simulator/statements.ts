@@ -1,0 +1,3 @@
+export function isRead(sql: string): boolean {
+  return /^(SHOW|DESCRIBE|SELECT) /.test(sql);
+}
