@@ -11,6 +11,7 @@ import type { Result } from "./result";
 import type { RowStore } from "./rows/store";
 import type { TaskFaults } from "./rows/task-faults";
 import { runStatement } from "./statements";
+import { countingPositions, describeOnly } from "./statements/compiling";
 import { destroy } from "./statements/retention";
 import { endTransaction } from "./statements/scripts";
 import { usable } from "./statements/sessions";
@@ -57,8 +58,9 @@ export class Engine {
     return turn;
   }
 
-  execute(session: Session, sql: string): Promise<Result> {
-    return this.inTurn(session, (ctx) => runStatement(ctx, sql));
+  execute(session: Session, sql: string, options: { describeOnly?: boolean } = {}): Promise<Result> {
+    const answer = options.describeOnly ? describeOnly : runStatement;
+    return this.inTurn(session, (ctx) => countingPositions(ctx, sql, () => answer(ctx, sql)));
   }
 
   advance(ms: number): Promise<void> {

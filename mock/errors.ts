@@ -26,8 +26,10 @@ export function compilation(code: string, sqlState: string, message: string): Sq
   return new SqlError(code, sqlState, `SQL compilation error:\n${message}`);
 }
 
+export const UNSUPPORTED_CODE = "000002";
+
 export function unsupported(feature: string): SqlError {
-  return invented(`Unsupported feature '${feature}'.`, "000002", "0A000");
+  return invented(`Unsupported feature '${feature}'.`, UNSUPPORTED_CODE, "0A000");
 }
 
 export const capitalized = (words: string): string =>
@@ -54,8 +56,10 @@ export function invalidValue(value: unknown, property: string): SqlError {
   return compilation("001422", "22023", `invalid value '${String(value)}' for property '${property}'`);
 }
 
-export function invalidIdentifier(name: string): SqlError {
-  return compilation("000904", "42000", `invalid identifier '${name}'`);
+/** `place` is such as `line 1 at position 7`. */
+export function invalidIdentifier(name: string, place?: string): SqlError {
+  const heading = `SQL compilation error:${place ? ` error ${place}` : ""}`;
+  return new SqlError("000904", "42000", `${heading}\ninvalid identifier '${name}'`);
 }
 
 /** A fault in the mock itself still reaches the client as an error, rather than as silence. */

@@ -45,6 +45,10 @@ export const QUIRKS = {
   databaseRolePrefix: [false, true],
   hiddenPolicyReferences: ["error", "empty"],
   hiddenPolicyName: ["shown", "unknown"],
+  describeNeedsWarehouse: ["none", "selected", "running"],
+  errorPositions: ["utf-16", "code points", "bytes"],
+  interactiveFollowsStar: [false, true],
+  widenedSource: ["fails", "works"],
 } as const;
 
 type Sides = { -readonly [Name in keyof typeof QUIRKS]: (typeof QUIRKS)[Name][number] };

@@ -5,7 +5,8 @@ export type WireType =
   "text" | "fixed" | "real" | "boolean" | "date" | "timestamp_ltz" | "timestamp_ntz" | "variant";
 
 export interface Result {
-  columns: { name: string; type: WireType; scale?: number }[];
+  /** `dataType` is the type as DESCRIBE spells it, where that is known, and then stands in for `type`. */
+  columns: { name: string; type: WireType; scale?: number; dataType?: string }[];
   rows: Cell[][];
 }
 

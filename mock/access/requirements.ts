@@ -40,6 +40,7 @@ const RENAMED_AS_CREATED = ["DATABASE", "SCHEMA", ...TABLE_KINDS];
 
 /** On an object that a statement uses. */
 const TO_USE = {
+  // Also to compile a query without running it, by EXPLAIN or `describeOnly`.
   "read rows": "SELECT",
   INSERT: "INSERT",
   UPDATE: "UPDATE",

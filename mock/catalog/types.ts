@@ -140,6 +140,8 @@ export interface Refresh {
   lastSuspendedOn?: number;
   dataTimestamp?: number;
   failures: number;
+  /** How the last refresh ended, unless it succeeded. */
+  lastFailure?: "FAILED" | "UPSTREAM_FAILED";
   frozenWhere?: string;
   backfillFrom?: string;
   requiresUser?: boolean;
@@ -175,6 +177,10 @@ export interface Relation extends Entity {
   archiveTier?: string;
   /** Kept for views and for tables that refresh; a static table forgets its query. */
   query?: string;
+  /** What that query gave when it was defined, unless the mock could not tell. */
+  queryColumns?: { name: string; type: string }[];
+  /** What the column list of its CREATE gave, if it had one. */
+  columnList?: "names" | "types";
   text?: string;
   sources: Path[];
   refresh?: Refresh;

@@ -16,6 +16,8 @@ export interface LogEntry {
   warehouse: string | undefined;
   /** Its current schema then, as `DATABASE.SCHEMA`. */
   schema: string | undefined;
+  /** The client asked only for the columns of its result. */
+  describeOnly?: true;
   error?: { code: string; message: string };
 }
 
@@ -148,7 +150,7 @@ export class Api {
       return SESSION_GONE;
     }
     const { session, statements } = connection;
-    const statement = statements.get(requestId) ?? this.receive(connection, requestId, sql);
+    const statement = statements.get(requestId) ?? this.receive(connection, requestId, sql, body);
     const injected =
       fault === "refuse" ? invented("Refused by an injected fault.", "003001", "42501") : undefined;
     statement.reply ??= this.run(session, statement, body, injected);
@@ -157,9 +159,15 @@ export class Api {
     return fault === "hang" ? fault : "drop";
   }
 
-  private receive({ session, statements }: Connection, requestId: string, sql: string): Statement {
+  private receive(
+    { session, statements }: Connection,
+    requestId: string,
+    sql: string,
+    body: ApiRequest["body"],
+  ): Statement {
     const schema = session.schema === undefined ? undefined : `${session.database}.${session.schema}`;
-    const entry = { sql, session: session.id, warehouse: session.warehouse, schema };
+    const entry: LogEntry = { sql, session: session.id, warehouse: session.warehouse, schema };
+    if (body.describeOnly === true) entry.describeOnly = true;
     const statement = { queryId: randomUUID(), entry };
     this.log.push(entry);
     statements.set(requestId, statement);
@@ -179,7 +187,7 @@ export class Api {
       if (this.latencyMs > 0) await sleep(this.latencyMs);
       if (injected) throw injected;
       const sql = withBindings(entry.sql, body.bindings as Bindings | undefined);
-      reply = resultReply(await this.engine.execute(session, sql), queryId);
+      reply = resultReply(await this.engine.execute(session, sql, entry), queryId);
     } catch (cause) {
       const error = asSqlError(cause);
       entry.error = { code: error.code, message: error.message };

@@ -1,5 +1,6 @@
 import type { SqlError } from "../errors";
 import type { Cell, Result, WireType } from "../result";
+import { typeAsJson } from "../sql/data-types";
 
 export interface Reply {
   success: boolean;
@@ -35,8 +36,19 @@ function encode(cell: Cell, type: WireType): string | null {
   return type === "date" ? String(Math.floor(+cell / 86_400_000)) : (+cell / 1000).toFixed(3);
 }
 
+/** As in SHOW COLUMNS, but in lower case, and with other keys for a vector. */
+function typeOnWire(dataType: string): object {
+  const { type, dimension, vectorElementType, ...sizes } = JSON.parse(typeAsJson(dataType, true)) as {
+    type: string;
+    dimension?: number;
+    vectorElementType?: { type: string };
+  };
+  const fields = vectorElementType && [{ ...vectorElementType, type: vectorElementType.type.toLowerCase() }];
+  return { scale: null, ...sizes, type: type.toLowerCase(), vectorDimension: dimension, fields };
+}
+
 export function resultReply({ columns, rows }: Result, queryId: string): Reply {
-  const rowtype = columns.map(({ name, type, scale }) => ({
+  const rowtype = columns.map(({ name, type, scale, dataType }) => ({
     name,
     type,
     scale: type.startsWith("timestamp") ? 3 : (scale ?? 0),
@@ -44,6 +56,7 @@ export function resultReply({ columns, rows }: Result, queryId: string): Reply {
     // The Python driver insists on these keys.
     length: null,
     precision: null,
+    ...(dataType && typeOnWire(dataType)),
   }));
   const rowset = rows.map((row) => row.map((cell, at) => encode(cell, columns[at]!.type)));
   const counts = { returned: rows.length, total: rows.length };

@@ -26,7 +26,7 @@ function estimate(ctx: Context, { sql, sources, readsStage }: AnalysedQuery): nu
   );
 }
 
-export type Counter = Omit<RowStore, "select" | "evaluate" | "violates">;
+export type Counter = Omit<RowStore, "compiled" | "select" | "evaluate" | "violates">;
 
 /** Keeps how many rows each table has, and nothing about what is in them. */
 export class RowCounts implements Counter {

@@ -82,6 +82,11 @@ export class RowsOnDemand implements RowStore {
     return this.engine;
   }
 
+  /** Also once the engine has taken over, so that a query's columns keep the types that were guessed before. */
+  async compiled(_ctx: Context, query: AnalysedQuery): Promise<AnalysedQuery> {
+    return query;
+  }
+
   created(ctx: Context, table: Relation, load?: AnalysedQuery): Promise<void> {
     return load ? this.refreshed(ctx, table, load) : this.counts.created(ctx, table);
   }

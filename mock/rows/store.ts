@@ -33,6 +33,8 @@ export type ColumnChange =
  * the id and a replacement gets a new one. A call that throws a SqlError refuses the statement.
  */
 export interface RowStore {
+  /** Checks a query as far as the store can without running it, and corrects the catalog's guesses about its columns. */
+  compiled(ctx: Context, query: AnalysedQuery): Promise<AnalysedQuery>;
   /** Comes before the table or view enters the catalog, so that its query still reads the one it replaces. */
   created(ctx: Context, table: Relation, load?: AnalysedQuery): Promise<void>;
   cloned(ctx: Context, table: Relation, original: Relation): Promise<void>;

@@ -6,9 +6,9 @@ import { asOwner, find, fullName, probe, probeSource } from "../catalog/names";
 import type { Path, Relation, Stream } from "../catalog/types";
 import { compilation, invalidIdentifier, invented, notFound, SqlError } from "../errors";
 import { foldsQuotedNames } from "../statements/parameters";
-import { withDefaultLength } from "./data-types";
-import { asColumnPath, guessType, plainColumns, splitAlias } from "./expression-shape";
-import { keyword, quoteName, type Token } from "./lexer";
+import { holdsValuesOf, withDefaultLength } from "./data-types";
+import { asColumnPath, guessType, plainColumns, plainColumnTokens, splitAlias } from "./expression-shape";
+import { keyword, placeIn, quoteName, type Token } from "./lexer";
 import { Parser } from "./parser";
 import { type FromItem, parseQuery, type Query, type Select } from "./query";
 
@@ -23,6 +23,8 @@ export interface Analysis extends Shape {
   sources: { path: Path; relation: Relation }[];
   /** It reads the files of a stage, of which there are none. */
   readsStage: boolean;
+  /** Its outermost select list has a `*`. */
+  hasStar: boolean;
 }
 
 type Ctes = ReadonlyMap<string, Shape>;
@@ -33,6 +35,36 @@ const STREAM_COLUMNS = {
   METADATA$ISUPDATE: "BOOLEAN",
   METADATA$ROW_ID: "VARCHAR",
 };
+
+const FLATTENED: Shape = {
+  columns: Object.entries({
+    SEQ: "NUMBER(38,0)",
+    KEY: "VARCHAR",
+    PATH: "VARCHAR",
+    INDEX: "NUMBER(38,0)",
+    VALUE: "VARIANT",
+    THIS: "VARIANT",
+  }).map(([name, type]) => ({ name, type })),
+  open: false,
+};
+
+/** How the columns that its query gives now differ from those that a view or table was made with, if they do. */
+export function columnMismatch(
+  { queryColumns, columnList }: Relation,
+  { columns, open }: Shape,
+  countsWidening: boolean,
+): string | undefined {
+  if (!queryColumns || open) return undefined;
+  if (queryColumns.length !== columns.length)
+    return `declared ${queryColumns.length} column(s), but view query produces ${columns.length} column(s)`;
+  const changed = queryColumns.find(({ name, type }, at) => {
+    const now = columns[at]!;
+    if (!columnList && now.name !== name) return true;
+    if (columnList === "types" || holdsValuesOf(type, now.type)) return false;
+    return countsWidening || !holdsValuesOf(now.type, type);
+  });
+  return changed && `declared the column ${changed.name} ${changed.type}, which its query no longer gives`;
+}
 
 export function isSystemView(path: Path): boolean {
   return path.at(-2) === "INFORMATION_SCHEMA" || (path.length === 3 && path[0] === "SNOWFLAKE");
@@ -109,23 +141,25 @@ class Analyser {
   }
 
   private expand(view: Relation): void {
+    const name = fullName(this.ctx, view);
+    let shape: Shape;
     try {
       if (this.expanding.includes(view)) throw invented("The view refers to itself.");
-      const inner = new Analyser(asOwner(this.ctx, view), [...this.expanding, view]);
-      inner.query(parseQuery(new Parser(view.query!)), new Map(), false);
+      shape = analyse(asOwner(this.ctx, view), view.query!, [...this.expanding, view]);
     } catch (error) {
       if (!(error instanceof SqlError)) throw error;
-      const message = `Failure during expansion of view '${fullName(this.ctx, view)}': ${error.message}`;
-      throw compilation("002037", "42601", message);
+      throw compilation("002037", "42601", `Failure during expansion of view '${name}': ${error.message}`);
     }
+    const mismatch = columnMismatch(view, shape, false);
+    if (mismatch) throw compilation("002057", "42601", `View definition for '${name}' ${mismatch}.`);
   }
 
   private fromItem(
-    { path, query, stage, columnNames, reshaped }: FromItem,
+    { path, query, stage, call, columnNames, reshaped }: FromItem,
     ctes: Ctes,
     correlated: boolean,
   ): Shape {
-    let shape = UNKNOWN;
+    let shape = call === "FLATTEN" ? FLATTENED : UNKNOWN;
     if (stage) checkStage(this.ctx, stage);
     this.readsStage ||= stage !== undefined;
     if (query) shape = this.query(query, ctes, correlated);
@@ -143,20 +177,22 @@ class Analyser {
     const types = new Map(
       inputs.flatMap(({ columns }) => columns.map(({ name, type }) => [name, type] as const)),
     );
+    const placeOf = ({ start }: Token): string => placeIn(select.sql, start);
     const output: Shape = { columns: [], open: false };
     const expressions = [...select.clauses];
     const aliases = new Set<string>();
     for (const { tokens, text } of select.items) {
-      const star = tokens.findIndex((token) => keyword(token) === "*");
-      if (star === 0 || (keyword(tokens[star - 1]) === "." && asColumnPath(tokens.slice(0, star - 1)))) {
+      const star = starIn(tokens);
+      if (star !== undefined) {
         const chosen = star === 0 ? inputs : inputs.filter(({ name }) => name === tokens[star - 2]!.value);
-        if (chosen.length === 0) throw invalidIdentifier(text);
+        if (chosen.length === 0) throw invalidIdentifier(text, placeOf(tokens[0]!));
         const all = chosen.flatMap((it) =>
           it.columns.filter(({ name }) => star > 0 || !it.using.includes(name)),
         );
-        const { columns, open } = starColumns(all, tokens.slice(star + 1));
+        const isWhole = !chosen.some((input) => input.open);
+        const { columns, open } = starColumns(all, tokens.slice(star + 1), isWhole);
         output.columns.push(...columns);
-        output.open ||= open || chosen.some((input) => input.open);
+        output.open ||= open || !isWhole;
         continue;
       }
       const { expression, alias } = splitAlias(tokens);
@@ -164,7 +200,7 @@ class Analyser {
       const input = table === undefined ? undefined : inputs.find(({ name }) => name === table);
       const ownType = input?.columns.find(({ name }) => name === column)?.type;
       if (input && !input.open && !ownType)
-        throw invalidIdentifier(`${quoteName(table!)}.${quoteName(column!)}`);
+        throw invalidIdentifier(`${quoteName(table!)}.${quoteName(column!)}`, placeOf(tokens[0]!));
       const type = ownType ?? types.get(column!) ?? guessType(expression, (name) => types.get(name));
       const name = alias ?? column;
       output.columns.push({ name: name ?? text.toUpperCase(), type, unnamed: name === undefined });
@@ -173,20 +209,34 @@ class Analyser {
     }
     if (!correlated && select.subqueries.length === 0 && inputs.length === 1 && !inputs[0]!.open) {
       const unknown = expressions
-        .flatMap(plainColumns)
-        .find((name) => !types.has(name) && !aliases.has(name));
-      if (unknown !== undefined) throw invalidIdentifier(quoteName(unknown));
+        .flatMap(plainColumnTokens)
+        .find(({ value }) => !types.has(value) && !aliases.has(value));
+      if (unknown) throw invalidIdentifier(quoteName(unknown.value), placeOf(unknown));
     }
     return output;
   }
 }
 
+/** Where the `*` stands in a select item that is `*` or `t.*`. */
+function starIn(tokens: Token[]): number | undefined {
+  const at = tokens.findIndex((token) => keyword(token) === "*");
+  return at === 0 || (keyword(tokens[at - 1]) === "." && asColumnPath(tokens.slice(0, at - 1)))
+    ? at
+    : undefined;
+}
+
+function hasStar({ terms: [first] }: Query): boolean {
+  return "terms" in first! ? hasStar(first) : first!.items.some(({ tokens }) => starIn(tokens) !== undefined);
+}
+
 /** Applies EXCLUDE and RENAME to the columns of a `*`. */
-function starColumns(all: Shape["columns"], modifiers: Token[]): Shape {
+function starColumns(all: Shape["columns"], modifiers: Token[], isWhole: boolean): Shape {
   const p = new Parser("", false, modifiers);
   const some = <T>(item: () => T): T[] => (p.sees("(") ? p.listOf(item) : [item()]);
   if (p.sees("ILIKE")) return UNKNOWN;
   const excluded = p.accept("EXCLUDE") ? some(() => p.name()) : [];
+  const missing = excluded.find((name) => isWhole && !all.some((it) => it.name === name));
+  if (missing !== undefined) throw invalidIdentifier(quoteName(missing));
   if (p.accept("REPLACE")) p.group();
   const rename = (): [string, string] => {
     const from = p.name();
@@ -200,8 +250,8 @@ function starColumns(all: Shape["columns"], modifiers: Token[]): Shape {
 }
 
 /** Resolves a query against the catalog without running it. */
-export function analyse(ctx: Context, query: Query | string): Analysis {
-  const analyser = new Analyser(ctx, []);
+export function analyse(ctx: Context, query: Query | string, expanding: Relation[] = []): Analysis {
+  const analyser = new Analyser(ctx, expanding);
   const parsed = typeof query === "string" ? parseQuery(new Parser(query, foldsQuotedNames(ctx))) : query;
   const { columns, open } = analyser.query(parsed, new Map(), false);
   return {
@@ -209,6 +259,7 @@ export function analyse(ctx: Context, query: Query | string): Analysis {
     open,
     sources: analyser.sources,
     readsStage: analyser.readsStage,
+    hasStar: hasStar(parsed),
   };
 }
 

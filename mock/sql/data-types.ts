@@ -69,6 +69,15 @@ export function splitType(type: string): { family: string; size: number; scale: 
   return { family: family!, size: Number(size ?? 0), scale: Number(scale ?? 0) };
 }
 
+/** Whether a column of the first type can take every value of the second. */
+export function holdsValuesOf(type: string, other: string): boolean {
+  const [wide, narrow] = [splitType(type), splitType(other)];
+  return (
+    type === other ||
+    (wide.family === narrow.family && wide.scale === narrow.scale && wide.size >= narrow.size)
+  );
+}
+
 /** The `data_type` cell of SHOW COLUMNS. */
 export function typeAsJson(type: string, nullable: boolean, collation?: string): string {
   const { family, size, scale } = splitType(type);

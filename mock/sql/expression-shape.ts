@@ -22,22 +22,26 @@ const RESULT_TYPES: [RegExp, string][] = [
   [/^CURRENT_TIMESTAMP$/, "TIMESTAMP_LTZ(9)"],
   [/^(CURRENT_DATE|TO_DATE)$/, "DATE"],
   [/^(TRUE|FALSE)$/, "BOOLEAN"],
+  [/^(TRY_)?TO_GEOGRAPHY$/, "GEOGRAPHY"],
+  [/^(TRY_)?TO_GEOMETRY$/, "GEOMETRY"],
   [/^(UPPER|LOWER|TRIM|CONCAT|TO_CHAR|TO_VARCHAR|LISTAGG)$/, "VARCHAR"],
 ];
 
 /** The unqualified names that can only be columns or aliases. When in doubt, a name is left out. */
 export function plainColumns(tokens: Token[]): string[] {
+  return plainColumnTokens(tokens).map(({ value }) => value);
+}
+
+export function plainColumnTokens(tokens: Token[]): Token[] {
   if (tokens.some((token) => ["->", "{"].includes(keyword(token)))) return [];
-  return tokens
-    .filter((token, at) => {
-      if (!isName(token) || NOT_COLUMNS.has(keyword(token))) return false;
-      if (at > 0 && !BEFORE_OPERAND.has(keyword(tokens[at - 1]))) return false;
-      const next = tokens[at + 1];
-      if (next?.type === "string" || ["(", ".", "=>"].includes(keyword(next))) return false;
-      if (at > 0 && DATE_PARTS.has(keyword(token))) return false;
-      return !(keyword(tokens[at - 1]) === "(" && TAKES_DATE_PART.test(keyword(tokens[at - 2])));
-    })
-    .map(({ value }) => value);
+  return tokens.filter((token, at) => {
+    if (!isName(token) || NOT_COLUMNS.has(keyword(token))) return false;
+    if (at > 0 && !BEFORE_OPERAND.has(keyword(tokens[at - 1]))) return false;
+    const next = tokens[at + 1];
+    if (next?.type === "string" || ["(", ".", "=>"].includes(keyword(next))) return false;
+    if (at > 0 && DATE_PARTS.has(keyword(token))) return false;
+    return !(keyword(tokens[at - 1]) === "(" && TAKES_DATE_PART.test(keyword(tokens[at - 2])));
+  });
 }
 
 /** `a`, `t.a` and so on, as their parts. */

@@ -49,10 +49,14 @@ function unescape(literal: string): string {
     });
 }
 
-export function syntaxError(sql: string, offset: number, found: string): SqlError {
+export function placeIn(sql: string, offset: number): string {
   const lines = sql.slice(0, offset).split("\n");
-  const place = `line ${lines.length} at position ${lines.at(-1)!.length}`;
-  return compilation("001003", "42000", `syntax error ${place} unexpected '${found.slice(0, 80)}'.`);
+  return `line ${lines.length} at position ${lines.at(-1)!.length}`;
+}
+
+export function syntaxError(sql: string, offset: number, found: string): SqlError {
+  const message = `syntax error ${placeIn(sql, offset)} unexpected '${found.slice(0, 80)}'.`;
+  return compilation("001003", "42000", message);
 }
 
 export function tokenize(sql: string, foldQuoted = false): Token[] {

@@ -12,6 +12,8 @@ export interface FromItem {
   query?: Query;
   alias?: string;
   columnNames?: string[];
+  /** The table function that it calls. */
+  call?: string;
   /** PIVOT and the like give it other columns. */
   reshaped?: boolean;
   /** The columns of JOIN ... USING, which `*` lists once. */
@@ -19,6 +21,8 @@ export interface FromItem {
 }
 
 export interface Select {
+  /** The statement that its tokens are from. */
+  sql: string;
   items: { tokens: Token[]; text: string }[];
   from: FromItem[];
   /** Join conditions and everything after the FROM clause. */
@@ -71,26 +75,36 @@ function expression(p: Parser, select: Select, stops: (word: string) => boolean)
   return tokens;
 }
 
+/** Whether a query in brackets stands next, as opposed to a join in brackets that starts with one. */
+export function seesSubquery(p: Parser): boolean {
+  if (!p.sees("(")) return false;
+  if (["SELECT", "WITH"].includes(p.word(1))) return true;
+  const inner = p.over(p.tokens.slice(p.at + 1));
+  if (!inner.nested(() => seesSubquery(inner))) return false;
+  inner.group();
+  return [")", "ORDER", "LIMIT", ...SET_OPERATORS].includes(inner.word());
+}
+
 function parseFromItem(p: Parser, select: Select): FromItem {
   const item: FromItem = {};
   p.accept("LATERAL");
-  let ahead = 0;
-  while (p.word(ahead) === "(") ahead++;
-  if (ahead > 0 && ["SELECT", "WITH"].includes(p.word(ahead)))
-    item.query = p.parenthesized(() => parseQuery(p));
-  else if (ahead > 0) {
+  if (seesSubquery(p)) item.query = p.parenthesized(() => parseQuery(p));
+  else if (p.sees("(")) {
     p.parenthesized(() => parseFrom(p, select));
     return Object.assign(select.from.pop()!, parseAlias(p));
   } else if (p.accept("VALUES")) {
     do p.group();
     while (p.word(1) === "(" && p.accept(","));
-  } else if (p.accept("TABLE")) p.parenthesized(() => expression(p, select, () => false));
+  } else if (p.accept("TABLE"))
+    item.call = keyword(p.parenthesized(() => expression(p, select, () => false))[0]);
   else if ((item.stage = acceptStage(p))) {
     if (p.sees("(")) p.group();
   } else {
     const path = p.path();
-    if (p.sees("(")) p.group();
-    else item.path = path;
+    if (p.sees("(")) {
+      item.call = path.join(".");
+      p.group();
+    } else item.path = path;
   }
   parseModifiers(p, item);
   Object.assign(item, parseAlias(p));
@@ -128,10 +142,16 @@ export function parseFrom(p: Parser, select: Select): void {
   }
 }
 
-export const emptySelect = (): Select => ({ items: [], from: [], clauses: [], subqueries: [] });
+export const emptySelect = ({ sql }: Parser): Select => ({
+  sql,
+  items: [],
+  from: [],
+  clauses: [],
+  subqueries: [],
+});
 
 function parseSelect(p: Parser): Select {
-  const select = emptySelect();
+  const select = emptySelect(p);
   p.expect("SELECT");
   p.acceptAny(["DISTINCT", "ALL"]);
   if (p.peek(1).type === "number" && p.accept("TOP")) p.next();

@@ -37,19 +37,22 @@ export function currentWarehouse(ctx: Context): Warehouse | undefined {
   return ctx.session.serverless ? undefined : warehouseNamed(ctx, ctx.session.warehouse);
 }
 
+/** The session's warehouse, for a statement that needs one. Undefined where compute is serverless. */
+export function requireWarehouse(ctx: Context): Warehouse | undefined {
+  const warehouse = currentWarehouse(ctx);
+  if (ctx.session.serverless || (warehouse && may(ctx, "run on a warehouse", warehouse))) return warehouse;
+  throw new SqlError(
+    "000606",
+    "57P03",
+    "No active warehouse selected in the current session.  Select an active warehouse with the 'use warehouse' command.",
+  );
+}
+
 /** Resumes the session's warehouse for a statement that needs one. `standardOnly` names work that needs a standard one. */
 export function useCompute(ctx: Context, standardOnly?: string): void {
-  if (ctx.session.serverless) return;
-  const warehouse = currentWarehouse(ctx);
-  if (!warehouse || !may(ctx, "run on a warehouse", warehouse)) {
-    throw new SqlError(
-      "000606",
-      "57P03",
-      "No active warehouse selected in the current session.  Select an active warehouse with the 'use warehouse' command.",
-    );
-  }
+  const warehouse = requireWarehouse(ctx);
   if (standardOnly) refuseInteractive(warehouse, standardOnly);
-  wake(ctx, warehouse);
+  if (warehouse) wake(ctx, warehouse);
 }
 
 /** Time has passed, so suspensions and index builds are over. */

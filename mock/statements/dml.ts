@@ -70,7 +70,7 @@ function insert(verb: "INSERT" | "INSERT OVERWRITE"): Statement {
 
 /** What the rest of an UPDATE, DELETE or MERGE reads, as one query. */
 function parseReads(p: Parser, verb: string): { query: Query; filtered: boolean } {
-  const select = emptySelect();
+  const select = emptySelect(p);
   const joins = verb === "UPDATE" ? "FROM" : "USING";
   const skipTo = (...words: string[]): void => {
     const stops = (word: string): boolean => words.includes(word) && p.word(-1) !== "DISTINCT";

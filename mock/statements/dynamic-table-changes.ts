@@ -28,11 +28,14 @@ function whenRefreshing(change: Change<Relation>): () => Change<Relation> {
 
 function refreshActions(readers: Readers): Actions<Relation> {
   const refresh = (copiesSession: boolean): (() => Change<Relation>) =>
-    whenRefreshing((table, ctx) => {
+    whenRefreshing(async (table, ctx) => {
       if (ctx.session.inTransaction) throw invented("A refresh cannot run inside a transaction.", "002743");
       if (table.refresh!.requiresUser && !copiesSession)
         throw invented(`'${table.name}' refreshes only with COPY SESSION.`);
-      return refreshTable(ctx, table);
+      // `table` is a copy that a failure discards, and the stored one must remember that failure.
+      const stored = ctx.catalog.get<Relation>(table.id)!;
+      await refreshTable(ctx, stored);
+      Object.assign(table, stored);
     });
   return {
     ...propertyActions<Relation>({

@@ -13,7 +13,7 @@ import { type Definition, parseDefinition } from "./definitions";
 import type { Statement, Statements } from "./objects";
 import { baseTables, checkLag, refreshSources, refreshWarehouse } from "./pipelines";
 import { redefineColumns } from "./redefinitions";
-import { createRelation } from "./relations";
+import { createRelation, queryOf } from "./relations";
 import { prepareChangeTracking } from "./streams";
 import { STORAGE_READERS } from "./tables";
 
@@ -165,15 +165,9 @@ async function startRefreshing(ctx: Context, table: Relation, definition: Defini
 }
 
 /** A clone starts suspended. */
-function copyRefresh(
-  table: Relation,
-  { query, sources, refresh }: Relation,
-  definition: Definition,
-): boolean {
-  Object.assign(table, {
-    query,
-    sources,
-    refresh: { ...refresh!, ...definition.refresh, head: definition.head, suspended: "USER" },
+function copyRefresh(table: Relation, model: Relation, definition: Definition): boolean {
+  Object.assign(table, queryOf(model), {
+    refresh: { ...model.refresh!, ...definition.refresh, head: definition.head, suspended: "USER" },
   });
   table.text = refreshText(table);
   return false;
@@ -198,7 +192,7 @@ async function redefine(
     if (type !== other.type || collation !== other.collation)
       throw invented(`CREATE OR ALTER cannot change the type or collation of column '${name}'.`);
   });
-  Object.assign(draft, { query: wanted.query, sources: wanted.sources, openColumns: wanted.openColumns });
+  Object.assign(draft, queryOf(wanted));
   prepareChangeTracking(ctx, configureRefresh(ctx, draft, definition))();
   for (const change of changes) await ctx.rows.altered(ctx, draft, change);
 }

@@ -4,6 +4,7 @@ import { list, type Result } from "../result";
 import { Parser } from "../sql/parser";
 import { alerts } from "./alerts";
 import { calls } from "./calls";
+import { compiling } from "./compiling";
 import { containers } from "./containers";
 import { dml } from "./dml";
 import { dynamicTableChanges } from "./dynamic-table-changes";
@@ -41,6 +42,7 @@ import { warehouses } from "./warehouses";
 const STATEMENTS: Statements = {
   ...alerts,
   ...calls,
+  ...compiling,
   ...containers,
   ...dml,
   ...dynamicTableChanges,

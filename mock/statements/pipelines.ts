@@ -7,6 +7,7 @@ import { invented, SqlError } from "../errors";
 import { analyse } from "../sql/analysis";
 import { formatLag } from "../sql/lag";
 import { wake, warehouseNamed } from "./compute";
+import { followSource } from "./evolution";
 
 const FAILURES_BEFORE_SUSPENSION = 5;
 const failedTables = new WeakMap<SqlError, Relation>();
@@ -102,7 +103,7 @@ export async function refreshSources(ctx: Context, table: Relation, done = new S
 export async function refreshTable(ctx: Context, table: Relation, done = new Set<number>()): Promise<void> {
   const time = ctx.account.now();
   await refreshSources(ctx, table, done).catch((error: unknown) => {
-    ctx.account.record("REFRESH", table, "UPSTREAM_FAILED", time);
+    ctx.account.record("REFRESH", table, (table.refresh!.lastFailure = "UPSTREAM_FAILED"), time);
     throw error;
   });
   const home = asOwner(ctx, table);
@@ -111,14 +112,14 @@ export async function refreshTable(ctx: Context, table: Relation, done = new Set
     const { executeAs } = table.refresh!;
     if (executeAs !== undefined) authorizeImpersonation(home, executeAs);
     wake(ctx, refreshWarehouse(ctx, table));
-    await ctx.rows.refreshed(home, table, { sql: table.query!, ...analyse(home, table.query!) });
+    await ctx.rows.refreshed(home, table, await followSource(home, table, analyse(home, table.query!)));
   } catch (error) {
     if (!(error instanceof SqlError)) throw error;
-    ctx.account.record("REFRESH", table, "FAILED", time, error);
+    ctx.account.record("REFRESH", table, (table.refresh!.lastFailure = "FAILED"), time, error);
     failedTables.set(error, table);
     throw error;
   }
-  Object.assign(table.refresh!, { dataTimestamp: time, failures: 0 });
+  Object.assign(table.refresh!, { dataTimestamp: time, failures: 0, lastFailure: undefined });
   ctx.account.record("REFRESH", table, "SUCCEEDED", time);
 }
 

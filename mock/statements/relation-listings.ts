@@ -23,7 +23,7 @@ import {
   showStatement,
 } from "./show";
 
-const BYTES_PER_ROW = 512;
+export const BYTES_PER_ROW = 512;
 
 function textOf(relation: Relation, ctx: Context): string | undefined {
   const { quirks } = ctx;
@@ -119,7 +119,7 @@ function interactiveRow(table: Relation, ctx: Context): Partial<Row> {
     ...(!ctx.quirks.initializationWarehouseShown && { initialization_warehouse: "" }),
     refresh_warehouse: props.WAREHOUSE,
     scheduling_state: refresh.suspended ? "SUSPENDED" : "ACTIVE",
-    last_completed_refresh_state: refresh.failures > 0 ? "FAILED" : "SUCCEEDED",
+    last_completed_refresh_state: refresh.lastFailure ?? "SUCCEEDED",
     latest_data_timestamp: timestamp(refresh.dataTimestamp),
   };
 }

@@ -134,13 +134,13 @@ interface Defined {
 }
 
 /** Works out what a definition describes. Nothing changes yet. */
-function define(
+async function define(
   ctx: Context,
   base: Entity,
   old: Relation | undefined,
   definition: Definition,
   rules: RelationRules,
-): Defined {
+): Promise<Defined> {
   const { creation, modifiers, clusterBy } = definition;
   const relation: Relation = {
     ...base,
@@ -159,12 +159,19 @@ function define(
     version: 0,
   };
   const home = rules.keepsQuery ? asOwner(ctx, relation) : ctx;
-  const query = definition.query && { sql: definition.query.sql, ...analyse(home, definition.query.parsed) };
+  const analysed = definition.query && {
+    sql: definition.query.sql,
+    ...analyse(home, definition.query.parsed),
+  };
+  const query = analysed && (await ctx.rows.compiled(home, analysed));
   if (rules.keepsQuery && query) {
+    const [listed] = definition.columns;
     if (old && readsFrom(ctx, query, old))
       throw invented(`The definition of '${base.name}' refers to itself.`);
     Object.assign(relation, {
       query: query.sql,
+      queryColumns: analysed.open ? undefined : analysed.columns,
+      columnList: listed && (listed.column.type ? "types" : "names"),
       text: definition.text,
       sources: query.sources.map(({ path }) => path),
     });
@@ -190,7 +197,13 @@ async function redefine(
   definition: Definition,
   rules: RelationRules,
 ): Promise<void> {
-  const { relation: wanted } = define(ctx, draft, ctx.catalog.get<Relation>(draft.id), definition, rules);
+  const { relation: wanted } = await define(
+    ctx,
+    draft,
+    ctx.catalog.get<Relation>(draft.id),
+    definition,
+    rules,
+  );
   keepTransience(draft, wanted.transient);
   const spared = Object.entries(draft.props).filter(([name]) => SPARED.includes(name));
   draft.props = { ...Object.fromEntries(spared), ...wanted.props };
@@ -206,7 +219,7 @@ export function createRelation(ctx: Context, definition: Definition, rules: Rela
   if (creation.orAlter && (governs || definition.model || (definition.query && !rules.keepsQuery)))
     throw unsupported("CREATE OR ALTER with policies, tags, LIKE, CLONE or the load of a table");
   const build = async (base: Entity, old: Relation | undefined): Promise<Relation> => {
-    const { relation, home, query, model } = define(ctx, base, old, definition, rules);
+    const { relation, home, query, model } = await define(ctx, base, old, definition, rules);
     for (const policy of policies) attachPolicy(ctx, relation, policy);
     addMetrics(ctx, relation, metrics);
     if (old) copyFromReplaced(relation, old, copies);
@@ -219,6 +232,17 @@ export function createRelation(ctx: Context, definition: Definition, rules: Rela
     return relation;
   };
   return create<Relation>(ctx, creation, build, (draft) => redefine(ctx, draft, definition, rules));
+}
+
+/** What a relation keeps of its query, for a clone or a redefinition to take over. */
+export function queryOf({
+  query,
+  sources,
+  queryColumns,
+  columnList,
+  openColumns,
+}: Relation): Partial<Relation> {
+  return { query, sources, queryColumns, columnList, openColumns };
 }
 
 function readsFrom(ctx: Context, query: AnalysedQuery, target: Relation): boolean {

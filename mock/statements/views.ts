@@ -16,7 +16,7 @@ import { metricActions, metricSchedule } from "./metrics";
 import { dropStatement, type Statement, type Statements } from "./objects";
 import { policyActions } from "./policy-uses";
 import { redefineColumns } from "./redefinitions";
-import { clusteringActions, createRelation, renameRelation } from "./relations";
+import { clusteringActions, createRelation, queryOf, renameRelation } from "./relations";
 
 export const MATERIALIZED_VIEW_READERS: Readers = { COMMENT: text, DATA_METRIC_SCHEDULE: metricSchedule };
 export const VIEW_READERS: Readers = { ...MATERIALIZED_VIEW_READERS, CHANGE_TRACKING: boolean };
@@ -82,11 +82,11 @@ function asRecursiveQuery(p: Parser, { creation, columns, query }: Definition): 
 }
 
 function redefineView({ quirks }: Context, draft: Relation, wanted: Relation): void {
-  const { query, text, sources, secure, openColumns } = wanted;
+  const { query, text, secure } = wanted;
   if (query !== draft.query && quirks.alteredViewQuery === "refused")
     throw invented(`CREATE OR ALTER cannot change the query of view '${draft.name}'.`);
   redefineColumns(draft, wanted, (column, { type }) => (column.type = type));
-  Object.assign(draft, { query, text, sources, secure, openColumns });
+  Object.assign(draft, queryOf(wanted), { text, secure });
 }
 
 export const views: Statements = {

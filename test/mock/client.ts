@@ -38,6 +38,15 @@ export async function connect(mock, options = {}) {
     mock,
     connection,
     query,
+    /** Each column as its name and the driver's type. */
+    describe: (sqlText) =>
+      new Promise<string[]>((resolve, reject) => {
+        const complete = (error, statement) =>
+          error
+            ? reject(error)
+            : resolve(statement.getColumns().map((it) => `${it.getName()} ${it.getType()}`));
+        connection.execute({ sqlText, describeOnly: true, complete });
+      }),
     async run(...statements) {
       for (const sql of statements) await query(sql);
     },

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { QUIRKS } from "../../mock";
-import { dynamicTable, newMock } from "./client";
+import { connect, dynamicTable, newMock } from "./client";
 
 /** Touches every point on which the mock can take sides. */
 const TOUR = [
@@ -62,6 +62,15 @@ const TOUR = [
   "SHOW GRANTS ON TABLE t",
   "CREATE MASKING POLICY m AS (v VARCHAR) RETURNS VARCHAR -> '*'",
   "ALTER TABLE t MODIFY COLUMN name SET MASKING POLICY m",
+  "SELECT '😀', nope FROM t",
+  "CREATE TABLE src (id INT, code VARCHAR(2))",
+  "CREATE INTERACTIVE TABLE star CLUSTER BY (id) TARGET_LAG = '1 hour' WAREHOUSE = w AS SELECT * FROM src",
+  "CREATE DYNAMIC TABLE named TARGET_LAG = '1 hour' WAREHOUSE = w AS SELECT code FROM src",
+  "ALTER TABLE src ADD COLUMN extra INT",
+  "ALTER TABLE src ALTER code SET DATA TYPE VARCHAR(3)",
+  "ALTER INTERACTIVE TABLE star REFRESH",
+  "ALTER DYNAMIC TABLE named REFRESH",
+  "ALTER WAREHOUSE g SUSPEND",
   'USE ROLE "my-role"',
   "DESC TABLE t",
   "SELECT * FROM TABLE(INFORMATION_SCHEMA.POLICY_REFERENCES(REF_ENTITY_NAME => 't', REF_ENTITY_DOMAIN => 'table'))",
@@ -70,7 +79,14 @@ const TOUR = [
 async function transcript(quirks) {
   const mock = await newMock({ quirks });
   const answers = [];
-  for (const sql of TOUR) answers.push(await mock.execute(sql).catch((error) => error.code));
+  for (const sql of TOUR) answers.push(await mock.execute(sql).catch((error) => error.message));
+  for (const warehouse of [undefined, "g"]) {
+    const { describe, column } = await connect(mock, { warehouse });
+    answers.push(
+      await describe("SELECT 1").catch((error) => error.code),
+      await column("SHOW WAREHOUSES", "state"),
+    );
+  }
   return JSON.stringify([answers, mock.history]);
 }
 

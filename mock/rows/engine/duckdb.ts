@@ -4,6 +4,7 @@ import { compilation, invalidIdentifier, invented, SqlError } from "../../errors
 import type { Cell, Result } from "../../result";
 import { MACRO_DEFINITIONS, withNativeNames } from "./macros";
 import { cellOf, wireColumn } from "./values";
+import { quoteName } from "../../sql/lexer";
 
 type Translator = typeof import("@polyglot-sql/sdk");
 
@@ -42,9 +43,18 @@ function asRefusal({ message }: Error): SqlError {
   const cause = message.split("\n")[0]!;
   const column =
     /(?:Referenced (?:update )?column|column (?:named|with name)) "?([^"]+?)"?(?: not found|$)/.exec(cause);
-  if (column) return invalidIdentifier(column[1]!);
+  if (column) return invalidIdentifier(quoteName(column[1]!));
   const unknown = /Function with name "?([\w$]+)"? does not exist/.exec(cause);
-  if (unknown) return invented(`Unknown function ${unknown[1]!.toUpperCase()}.`, "002140", "42601");
+  if (unknown) return compilation("002140", "42601", `Unknown function ${unknown[1]!.toUpperCase()}.`);
+  const ambiguous = /Ambiguous reference to column name "([^"]+)"/.exec(cause);
+  if (ambiguous) return compilation("002028", "42601", `ambiguous column name '${ambiguous[1]}'`);
+  const mismatch = /No function matches the given name and argument types '(?:sf_)?(.+?)\((.*)\)'/.exec(
+    cause,
+  );
+  if (mismatch) {
+    const message = `Invalid argument types for function '${mismatch[1]!.toUpperCase()}': (${mismatch[2]}) [mock]`;
+    return compilation("001044", "42P13", message);
+  }
   if (/division by zero/i.test(cause)) return new SqlError("100051", "22012", "Division by zero");
   if (cause.startsWith("Invalid Input Error: MERGE INTO")) {
     return new SqlError("100090", "42P18", "Duplicate row detected during DML action");
@@ -88,6 +98,12 @@ export class DuckDb {
       columns: reader.columnNames().map((name, at) => wireColumn(name, types[at]!)),
       rows: reader.getRowsJS().map((row) => row.map((value, at) => cellOf(value, types[at]!))),
     };
+  }
+
+  /** The names and the engine's types of a query's columns. It binds the query, and does not run it. */
+  async describe(sql: string): Promise<{ name: string; type: string }[]> {
+    const { rows } = await this.run(`DESCRIBE ${sql}`);
+    return rows.map(([name, type]) => ({ name: String(name), type: String(type) }));
   }
 
   async value(sql: string): Promise<Cell> {

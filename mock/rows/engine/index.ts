@@ -5,6 +5,7 @@ import { foldsQuotedNames } from "../../statements/parameters";
 import { selectWithoutRows } from "../session-values";
 import type { AnalysedQuery, ColumnChange, RowStore, Write } from "../store";
 import type { Usage } from "../usage/usage";
+import { boundQuery } from "./binding";
 import { Compiler } from "./compiler";
 import { columnRules, countBreaches, rulesOf } from "./constraints";
 import { DuckDb } from "./duckdb";
@@ -59,6 +60,11 @@ export class QueryEngine implements RowStore {
     else table.rows = rows;
   }
 
+  async compiled(ctx: Context, query: AnalysedQuery): Promise<AnalysedQuery> {
+    const { db, compiler } = await this.parts();
+    return boundQuery(ctx, query, async () => db.describe(await compiler.compile(ctx, query.sql)));
+  }
+
   async created(ctx: Context, table: Relation, load?: AnalysedQuery): Promise<void> {
     table.rows = 0;
     if (load) await this.refreshed(ctx, table, load);
@@ -76,7 +82,7 @@ export class QueryEngine implements RowStore {
     const frozenWhere = this.holds(table) && table.refresh?.frozenWhere;
     const frozen =
       frozenWhere && (await parts.compiler.compile(ctx, `SELECT (${frozenWhere}\n)`)).slice("SELECT ".length);
-    const kept = `FROM ${parts.tables.nameOf(ctx, table)} WHERE ${frozen} UNION ALL FROM (${named}) WHERE ${frozen} IS NOT TRUE`;
+    const kept = `FROM ${parts.tables.nameOf(ctx, table)} WHERE ${frozen} UNION ALL BY NAME FROM (${named}) WHERE ${frozen} IS NOT TRUE`;
     await parts.tables.atomically(async () => {
       await parts.tables.fill(table, frozen ? kept : named);
       await enforce(parts, ctx, table, rulesOf(ctx, table));

@@ -25,6 +25,8 @@ const MACROS: Record<string, string> = {
   UNIFORM_REAL: "(low, high) AS low + random() * (high - low)",
   PARSE_JSON: "(x) AS json(x)",
   TRY_PARSE_JSON: "(x) AS try_cast(x AS JSON)",
+  TRY_TO_GEOGRAPHY: "(x) AS x::VARCHAR",
+  TRY_TO_GEOMETRY: "(x) AS x::VARCHAR",
   TO_VARIANT: "(x) AS to_json(x)",
   TO_JSON: "(x) AS to_json(x)::VARCHAR || ''",
   WITHOUT_NULLS: "(x) AS json_merge_patch('{}', x)",
@@ -33,9 +35,9 @@ const MACROS: Record<string, string> = {
   ARRAY_SIZE: "(x) AS json_array_length(to_json(x))::BIGINT",
   ARRAY_TO_STRING: "(x, separator) AS array_to_string(to_json(x) ->> '$[*]', separator)",
   GENERATOR: "(n) AS TABLE SELECT NULL AS nothing FROM range(n::BIGINT)",
-  FLATTEN: `(x) AS TABLE SELECT CASE WHEN json_type(to_json(x)) = 'OBJECT' THEN e.key END AS "KEY",
-    CASE WHEN json_type(to_json(x)) = 'ARRAY' THEN e.key::BIGINT END AS "INDEX", e.value AS "VALUE"
-    FROM json_each(to_json(x)) e`,
+  FLATTEN: `(x) AS TABLE SELECT 1::BIGINT AS "SEQ", CASE WHEN json_type(to_json(x)) = 'OBJECT' THEN e.key END AS "KEY",
+    ltrim(e.fullkey, '$.') AS "PATH", CASE WHEN json_type(to_json(x)) = 'ARRAY' THEN e.key::BIGINT END AS "INDEX",
+    e.value AS "VALUE", to_json(x) AS "THIS" FROM json_each(to_json(x)) e`,
   FLATTEN_OUTER: "(x) AS TABLE SELECT f.* FROM (SELECT 1) LEFT JOIN sf_flatten(x) f ON TRUE",
 };
 

@@ -4,9 +4,9 @@ import type { Path, Relation } from "../../catalog/types";
 import { unsupported } from "../../errors";
 import { list } from "../../result";
 import { isSystemView } from "../../sql/analysis";
-import { isName, qualified } from "../../sql/lexer";
+import { isName, qualified, quoteName } from "../../sql/lexer";
 import { Parser } from "../../sql/parser";
-import { acceptStage, NOT_ALIASES } from "../../sql/query";
+import { acceptStage, NOT_ALIASES, seesSubquery } from "../../sql/query";
 import { rewriteOperand, spell } from "./expressions";
 import { knownValue } from "./functions";
 import { macro } from "./macros";
@@ -15,6 +15,14 @@ import { quoted } from "./values";
 
 const ENDS_FROM = new Set(list("WHERE, GROUP, HAVING, QUALIFY, ORDER, LIMIT, SELECT, SET, WHEN, WINDOW"));
 const UNSUPPORTED_AFTER_TABLE = list("AT, BEFORE, CHANGES, MATCH_RECOGNIZE");
+
+/** The mock keeps only the name of a user-defined function. */
+function isOwnFunction({ catalog }: Context, name: string): boolean {
+  return catalog.referring("kind:FUNCTION").some((it) => {
+    const own = quoteName(it.name.slice(0, it.name.lastIndexOf("(")));
+    return name === own || name.endsWith(`.${own}`);
+  });
+}
 
 /** Where a statement's rows come from. Each method gives the name of a table in the engine. */
 export interface Sources {
@@ -43,6 +51,7 @@ export class Rewriter {
   }
 
   known(name: string, values?: string[]): string | undefined {
+    if (values && isOwnFunction(this.ctx, name)) throw unsupported(`the function ${name} in a query`);
     if (values && name.startsWith("SYSTEM$")) return this.sources.systemFunction(this.ctx, name, values);
     return knownValue(this.ctx, name, values !== undefined);
   }
@@ -104,8 +113,8 @@ export class Rewriter {
     if (p.sees("VALUES")) return this.values(p, p);
     if (p.sees("( VALUES")) return this.values(inside(p), p);
     if (p.sees("(")) {
-      const inner = inside(p);
-      return `${lateral}(${this.rewrite(inner, !["SELECT", "WITH", "("].includes(inner.word()))})`;
+      const isJoin = !seesSubquery(p);
+      return `${lateral}(${this.rewrite(inside(p), isJoin)})`;
     }
     const source = p.accept("TABLE") ? inside(p) : p;
     const path = source.path();
@@ -170,6 +179,7 @@ export class Rewriter {
     if (!relation.kind.endsWith("VIEW")) return sources.table(ctx, relation);
     const query = new Rewriter(within(ctx, relation), sources).text(relation.query!);
     const columns = relation.columns.map(({ name }) => quoted(name)).join(", ");
-    return relation.openColumns ? `(${query})` : `(SELECT * FROM (${query}) AS v(${columns}))`;
+    // A materialized view does not get the columns that its table has gained.
+    return relation.openColumns ? `(${query})` : `(SELECT ${columns} FROM (${query}) AS v(${columns}))`;
   }
 }

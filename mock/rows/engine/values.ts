@@ -28,7 +28,7 @@ const SENT_AS: [RegExp, WireType][] = [
   [/^(DOUBLE|FLOAT)/, "real"],
   [/^BOOLEAN/, "boolean"],
   [/^DATE/, "date"],
-  [/^TIMESTAMP WITH/, "timestamp_ltz"],
+  [/^TIMESTAMP( WITH|TZ)/, "timestamp_ltz"],
   [/^TIMESTAMP/, "timestamp_ntz"],
 ];
 
@@ -41,10 +41,31 @@ export function storedType(type: string): string {
   return scale === 0 && size > MAX_SMALL_PRECISION ? "BIGINT" : `DECIMAL(${size},${scale})`;
 }
 
+const SNOWFLAKE_TYPES: Record<WireType, string> = {
+  variant: "VARIANT",
+  fixed: "NUMBER(38,0)",
+  real: "FLOAT",
+  boolean: "BOOLEAN",
+  date: "DATE",
+  timestamp_ltz: "TIMESTAMP_LTZ(9)",
+  timestamp_ntz: "TIMESTAMP_NTZ(9)",
+  text: "VARCHAR",
+};
+
+const sentAs = (spelling: string): WireType =>
+  SENT_AS.find(([pattern]) => pattern.test(spelling))?.[1] ?? "text";
+
+/** Snowflake's type for one of the engine's. A guess stands unless it is of another sort, such as text for a number. */
+export function snowflakeType(engineType: string, guess?: string): string {
+  const sortOf = (type: string): string => sentAs(type).replace(/real/, "fixed").replace(/_.tz/, "");
+  if (guess && (engineType === '"NULL"' || sortOf(storedType(guess)) === sortOf(engineType))) return guess;
+  return engineType.startsWith("DECIMAL")
+    ? engineType.replace("DECIMAL", "NUMBER")
+    : SNOWFLAKE_TYPES[sentAs(engineType)];
+}
+
 export function wireColumn(name: string, type: DuckDBType): Result["columns"][number] {
-  const spelling = type.alias ?? type.toString();
-  const sent = SENT_AS.find(([pattern]) => pattern.test(spelling))?.[1] ?? "text";
-  return { name, type: sent, ...("scale" in type && { scale: type.scale }) };
+  return { name, type: sentAs(type.alias ?? type.toString()), ...("scale" in type && { scale: type.scale }) };
 }
 
 export function cellOf(value: unknown, type: DuckDBType): Cell {
