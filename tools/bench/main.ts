@@ -3,7 +3,9 @@ import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { type Layout, LAYOUTS } from "./objects";
 import { caseTitle, tableRow, tables } from "./report";
-import { CONTENDERS, READ_ONLY, type Result, runCase, SCENARIOS, type Selection, timeHelp } from "./run";
+import { CONTENDERS, type Result, runCase, type Selection, timeHelp } from "./run";
+import { recipeOf, SCENARIOS } from "./scenarios";
+import { targetsTable } from "./targets";
 
 /** Above this, building the whole state again at each step takes the engine hours. */
 const LARGEST_WRITTEN = 1000;
@@ -56,14 +58,17 @@ async function bench(options: Options): Promise<void> {
     for (const latencyMs of latencies) {
       for (const size of sizes) {
         const isRepeat = layouts.find((it) => LAYOUTS[it](size) === LAYOUTS[layout](size)) !== layout;
-        const scenarios = options.scenarios.filter((it) => size <= LARGEST_WRITTEN || READ_ONLY.includes(it));
+        const scenarios = options.scenarios.filter(
+          (it) => size <= LARGEST_WRITTEN || !recipeOf(it).savesEachStep,
+        );
         if (!isRepeat && scenarios.length > 0)
           await runCase({ size, layout, latencyMs, isBulky, settings }, { ...options, scenarios }, report);
       }
     }
   }
   const lines = readFileSync(out, "utf8").split("\n").filter(Boolean);
-  console.log(tables(lines.map((line) => JSON.parse(line) as Result)));
+  const results = lines.map((line) => JSON.parse(line) as Result);
+  console.log(`${tables(results)}\n\n### Targets\n\n${targetsTable(results)}`);
   console.log(`\n\`snowplan --help\`: ${help.toFixed(0)} ms`);
 }
 

@@ -113,6 +113,16 @@ export function withEdits(objects: BenchObject[], count: number, comment: string
   return objects.map((it) => (edited.has(it) ? { ...it, args: { ...it.args, comment } } : it));
 }
 
+/** With a new name for every `stride`th object of the kind. What refers to them by key follows. */
+export function withRenames(objects: BenchObject[], kind: string, stride: number): BenchObject[] {
+  const renamed = new Set(
+    objects.filter((it) => it.kind === kind).filter((_, index) => index % stride === 0),
+  );
+  return objects.map((it) =>
+    renamed.has(it) ? { ...it, args: { ...it.args, name: `${String(it.args.name)}_NEW` } } : it,
+  );
+}
+
 /** The first table gets 1,000 columns, and the first two queries nearly the 1 MB that a statement may have. */
 export function withBulk(objects: BenchObject[]): BenchObject[] {
   const more = Array.from({ length: 1000 - COLUMNS.length }, (_, index) => ({

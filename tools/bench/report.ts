@@ -1,9 +1,10 @@
 // Results as Markdown tables, one for each case.
 import { append } from "../../provider/model/program";
 import { LAYOUTS } from "./objects";
-import { type Contender, CONTENDERS, type Result, SCENARIOS } from "./run";
+import { type Contender, CONTENDERS, type Result } from "./run";
+import { SCENARIOS } from "./scenarios";
 
-const number = (value: number | undefined, digits = 0): string =>
+export const number = (value: number | undefined, digits = 0): string =>
   value?.toLocaleString("en-US", { minimumFractionDigits: digits, maximumFractionDigits: digits }) ?? "";
 
 function grouped(results: Result[], keyOf: (result: Result) => string): Map<string, Result[]> {
@@ -23,11 +24,11 @@ export function caseTitle({ size, layout, latencyMs, isBulky, settings = {} }: R
 }
 
 const HEADER = [
-  "| Scenario | Contender | Seconds | x snowplan | Statements | Logins | Peak MB | Provider MB | CPU s: engine, program, provider | State MB | Other CPU s |",
+  "| Scenario | Contender | Seconds | x snowplan | Statements | Logins | Peak MB | Provider MB | CPU s: engine, program, provider, snowplan | State MB | Other CPU s |",
   "|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|",
 ];
 
-function medianOf(runs: Result[]): Result | undefined {
+export function medianOf(runs: Result[]): Result | undefined {
   return runs.toSorted((left, right) => left.seconds - right.seconds)[Math.floor(runs.length / 2)];
 }
 
@@ -38,7 +39,7 @@ export function tableRow(runs: Result[], ours: Result[]): string {
   const times = runs.map((it) => it.seconds);
   const range = ` (${number(Math.min(...times), 1)} to ${number(Math.max(...times), 1)})`;
   const reference = contender === "snowplan" ? undefined : medianOf(ours);
-  const processes = [roles.engine, roles.program, roles.provider];
+  const processes = [roles.engine, roles.program, roles.provider, roles.command];
   const cells = [
     scenario,
     declared ? `${contender}, ${number(declared)} objects` : contender,
@@ -48,7 +49,7 @@ export function tableRow(runs: Result[], ours: Result[]): string {
     number(median.logins),
     number(peakMB),
     number(roles.provider?.peakMB),
-    roles.provider ? processes.map((it) => number(it?.cpuSeconds ?? 0, 1)).join(", ") : "",
+    roles.engine ? processes.map((it) => number(it?.cpuSeconds ?? 0, 1)).join(", ") : "",
     ["up", "refresh"].includes(scenario) && stateBytes ? number(stateBytes / 1e6, 2) : "",
     number(median.otherCpuSeconds),
   ];

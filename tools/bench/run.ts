@@ -6,26 +6,12 @@ import { provideEngine } from "../engine/engine";
 import { createProject, type Project, succeeded } from "../engine/project";
 import { isRead } from "../simulator/statements";
 import { measure, type Usage } from "./measure";
-import { type BenchObject, DATABASE, type Layout, mixedStack, withBulk, withEdits } from "./objects";
+import { type BenchObject, type Layout, mixedStack, withBulk } from "./objects";
 import { isPeer, planWithPeer } from "./peers";
+import { DESTROY, PLAN_FILE, recipeOf, type Scenario, SCENARIOS, UP } from "./scenarios";
 
 export const CONTENDERS = ["snowplan", "floor", "baseline", "snowddl", "snowcap"] as const;
-export const SCENARIOS = [
-  "first-preview",
-  "first-plan",
-  "up",
-  "refresh",
-  "plan",
-  "drift",
-  "import",
-  "edit",
-  "edit-tenth",
-  "destroy",
-] as const;
-export const READ_ONLY: readonly Scenario[] = ["first-plan", "refresh", "plan", "drift", "import"];
-const ON_EMPTY_ACCOUNT: readonly Scenario[] = ["first-preview", "first-plan", "up"];
 export type Contender = (typeof CONTENDERS)[number];
-export type Scenario = (typeof SCENARIOS)[number];
 
 export interface Case {
   size: number;
@@ -55,21 +41,6 @@ export interface Selection {
 }
 
 const SNOWPLAN = join(__dirname, "../../dist/cli/main.js");
-const UP = ["up", "--yes", "--skip-preview"];
-
-/** `snowplan` exits with 2 if it finds a difference, and that fails a run that expects none. */
-const COMMANDS: Record<Scenario, { pulumi: string[] } | { snowplan: string[]; code?: number }> = {
-  "first-preview": { pulumi: ["preview"] },
-  "first-plan": { snowplan: ["plan"], code: 2 },
-  up: { pulumi: UP },
-  refresh: { pulumi: ["preview", "--refresh", "--expect-no-changes"] },
-  plan: { snowplan: ["plan"] },
-  drift: { snowplan: ["drift"] },
-  import: { snowplan: ["import", "--database", DATABASE] },
-  edit: { pulumi: UP },
-  "edit-tenth": { pulumi: UP },
-  destroy: { pulumi: ["destroy", "--yes", "--skip-preview"] },
-};
 
 /** A contender's own account and stack. */
 interface Rig {
@@ -92,22 +63,25 @@ function declare({ project }: Rig, objects: BenchObject[]): void {
   writeFileSync(join(project.dir, "objects.json"), JSON.stringify(objects));
 }
 
-/** For a run that leaves out `up`, or has only the peers. */
-async function deployQuickly(rig: Rig, objects: BenchObject[]): Promise<void> {
+/** Fills or empties the account, for a run that leaves out the scenario that would have. */
+async function prepare(rig: Rig, objects: BenchObject[], isDeployed: boolean): Promise<void> {
+  if (rig.isDeployed === isDeployed) return;
   rig.mock.latencyMs = 0;
   declare(rig, objects);
-  succeeded(await rig.project.pulumi(UP, { env: { PULUMI_SKIP_CHECKPOINTS: "true" } }));
+  const env = { PULUMI_SKIP_CHECKPOINTS: "true", PULUMI_PARALLEL: "32" };
+  succeeded(await rig.project.pulumi(isDeployed ? UP : DESTROY, { env }));
+  rig.isDeployed = isDeployed;
 }
 
-function objectsAfter(scenario: Scenario, objects: BenchObject[]): BenchObject[] {
-  if (scenario === "edit") return withEdits(objects, 1, "Second version");
-  return scenario === "edit-tenth" ? withEdits(objects, objects.length / 10, "Third version") : objects;
+async function savePlan(rig: Rig, objects: BenchObject[]): Promise<void> {
+  declare(rig, objects);
+  succeeded(await rig.project.snowplan(["plan", "--out", PLAN_FILE]), 2);
 }
 
 function takesPart(contender: Contender, scenario: Scenario): boolean {
   // snowcap refuses a dynamic table that reads another, unless that one exists.
   if (isPeer(contender)) return scenario === "plan" || (scenario === "first-plan" && contender !== "snowcap");
-  return contender === "snowplan" || "pulumi" in COMMANDS[scenario];
+  return contender === "snowplan" || "pulumi" in recipeOf(scenario).command;
 }
 
 /** The peers plan against the account that pulumi-snowplan has filled. */
@@ -120,9 +94,9 @@ async function runCommand(
   rig: Rig,
   objects: BenchObject[],
 ): Promise<Usage & Pick<Result, "stateBytes">> {
-  const command = COMMANDS[scenario];
-  const options = { cwd: rig.project.dir, env: rig.project.env };
-  declare(rig, objectsAfter(scenario, objects));
+  const { command, edit, variant } = recipeOf(scenario);
+  const options = { cwd: rig.project.dir, env: { ...rig.project.env, BENCH_VARIANT: variant } };
+  declare(rig, edit?.(objects) ?? objects);
   const usage = await ("pulumi" in command
     ? measure(join(await provideEngine(), "pulumi"), command.pulumi, options)
     : measure(process.execPath, [SNOWPLAN, ...command.snowplan], options, command.code));
@@ -143,7 +117,7 @@ export async function runCase(
     const round = contenders
       .filter((it) => takesPart(it, scenario))
       .map((contender) => ({ scenario, contender }));
-    return Array.from({ length: READ_ONLY.includes(scenario) ? repeats : 1 }, () => round).flat();
+    return Array.from({ length: recipeOf(scenario).leaves ? 1 : repeats }, () => round).flat();
   });
   const rigs = new Map<Contender, Rig>();
   try {
@@ -151,9 +125,10 @@ export async function runCase(
       const owner = ownerOf(contender);
       const rig = rigs.get(owner) ?? (await startRig(owner, measured));
       rigs.set(owner, rig);
-      const needsObjects = !ON_EMPTY_ACCOUNT.includes(scenario);
-      if (needsObjects && !rig.isDeployed) await deployQuickly(rig, objects);
-      rig.isDeployed ||= needsObjects || scenario === "up";
+      const { startsEmpty, leaves } = recipeOf(scenario);
+      await prepare(rig, objects, !startsEmpty);
+      if (scenario === "apply") await savePlan(rig, objects);
+      if (leaves) rig.isDeployed = leaves === "objects";
       rig.mock.latencyMs = measured.latencyMs;
       const { log, logins } = rig.mock;
       log.length = logins.length = 0;
