@@ -58,7 +58,9 @@ export class Declaration {
   }
 
   get dependencies(): pulumi.Resource[] {
-    return [...new Set([...this.trails.values()].flatMap((trail) => [...trail.dependencies]))];
+    const resources = new Set<pulumi.Resource>();
+    for (const trail of this.trails.values()) for (const other of trail.dependencies) resources.add(other);
+    return [...resources];
   }
 
   /** What is known so far. An argument that is still awaited counts as unknown. */

@@ -47,6 +47,9 @@ export class ProgramRun {
   private isScheduled = false;
   /** The gate's last call. Calls take turns. */
   private advancing = Promise.resolve();
+  /** How many values and placements are on their way. */
+  private arrivals = 0;
+  private allArrived?: () => void;
   private onAdvanced?: () => void;
 
   static current(): ProgramRun {
@@ -112,13 +115,14 @@ export class ProgramRun {
 
   /** Until it arrives, an inline program is not idle. */
   private waitFor(arrival: Promise<unknown>): void {
-    const done = pulumi.runtime.rpcKeepAlive();
+    // One for all of them, since Pulumi formats a stack trace for each.
+    if (this.arrivals++ === 0) this.allArrived = pulumi.runtime.rpcKeepAlive();
     Promise.race([arrival, this.failed])
       .then(
         () => this.schedule(),
         (error: Error) => this.fail(error),
       )
-      .finally(done);
+      .finally(() => --this.arrivals === 0 && this.allArrived?.());
   }
 
   private async advance(): Promise<void> {

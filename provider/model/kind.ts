@@ -162,10 +162,14 @@ export function identityKeys(kind: Shape): string[] {
 }
 
 export function fullName(kind: Shape, spec: object): string {
-  const parts = identityKeys(kind).flatMap((key) => (spec as Spec)[key] ?? []);
-  if (kind.linkedBy)
-    return parts.map((part) => (typeof part === "string" ? part : JSON.stringify(part))).join(" / ");
-  return parts.join(".");
+  const parts = identityKeys(kind)
+    .map((key) => (spec as Spec)[key])
+    .filter((part) => part !== undefined && part !== null);
+  if (!kind.linkedBy) return parts.join(".");
+  return parts
+    .flat()
+    .map((part) => (typeof part === "string" ? part : JSON.stringify(part)))
+    .join(" / ");
 }
 
 export function idOf(kind: Shape, spec: object): ObjectId {

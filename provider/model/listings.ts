@@ -14,16 +14,28 @@ function inSchemas(objects: string, namespace: Namespace): Listing {
   return { ...paged(objects, namespace), spansDatabase: true };
 }
 
-/** Undefined where the account lacks the `tables` column, or gives only a count in it. */
-export function attachedTables({ tables }: Row): string[] | undefined {
-  if (tables === null || /^0?$/.test(String(tables))) return [];
-  return typeof tables === "string" ? unlessUnreadable(() => splitNameList(tables)) : undefined;
+/** Each of many resources may go through a whole listing, so a row's cell is parsed only once. */
+function oncePerRow<T>(parse: (row: Row) => T): (row: Row) => T {
+  const parsed = new WeakMap<Row, T>();
+  return (row) => {
+    if (!parsed.has(row)) parsed.set(row, parse(row));
+    return parsed.get(row) as T;
+  };
 }
 
+/** Undefined where the account lacks the `tables` column, or gives only a count in it. */
+export const attachedTables = oncePerRow(({ tables }): readonly string[] | undefined => {
+  if (tables === null || /^0?$/.test(String(tables))) return [];
+  return typeof tables === "string" ? unlessUnreadable(() => splitNameList(tables)) : undefined;
+});
+
+const textList = z.array(z.string());
+const predecessorsIn = oncePerRow((row) =>
+  parseJsonCell(String(row.predecessors || "[]"), textList, "a list of tasks").map(canonicalName),
+);
+
 export function predecessors(row: Row | undefined): string[] {
-  return parseJsonCell(String(row?.predecessors || "[]"), z.array(z.string()), "a list of tasks").map(
-    canonicalName,
-  );
+  return row ? [...predecessorsIn(row)] : [];
 }
 
 export const WAREHOUSES: Listing = {

@@ -18,6 +18,16 @@ export interface View {
 
 type MapRow = (row: Row, map: NameMap) => Row;
 
+interface RenamedRow {
+  row: Row;
+  reliesOn: Set<string>;
+}
+
+function withContainers(namespace: Namespace, name: string): ObjectId[] {
+  const container = containerOf(name);
+  return [objectId(namespace, name), ...(container ? withContainers(...container) : [])];
+}
+
 function nameOf(listing: Listing, row: Row): string {
   return listing.nameOf?.(row) ?? nameInRow(row, listing.nameColumn);
 }
@@ -61,7 +71,11 @@ export class Projection {
   private readonly authors = new Map<ObjectId, string>();
   /** Objects that go to another database or schema. */
   private readonly movers: ObjectId[] = [];
-  private renamedRows = new WeakMap<Row[], { rows: Row[]; reliesOn: Set<string> }>();
+  /** Kept until an effect meets an object that the row names, so that a rename costs no pass over all the listings. */
+  private readonly renamedRows = new Map<Row, RenamedRow>();
+  /** Kinds index a list by its identity, so it stays the same for as long as its rows do. */
+  private renamedLists = new WeakMap<Row[], { rows: Row[]; reliesOn: Set<string> }>();
+  private readonly rowsNaming = new Map<ObjectId, Set<Row>>();
 
   constructor(
     snapshot: Account,
@@ -83,7 +97,11 @@ export class Projection {
   /** Returns the objects that it changes, by their names in the snapshot. */
   async apply(effect: Effect, author: string): Promise<ObjectId[]> {
     const ids = await this.change(effect);
-    for (const id of ids) this.authors.set(id, author);
+    for (const id of ids) {
+      this.authors.set(id, author);
+      for (const row of this.rowsNaming.get(id) ?? []) this.renamedRows.delete(row);
+      if (this.rowsNaming.delete(id)) this.renamedLists = new WeakMap();
+    }
     this.version++;
     return ids;
   }
@@ -122,7 +140,6 @@ export class Projection {
       const id = this.originalId(objectId(namespace, from));
       if (parentName(from) !== parentName(to)) this.movers.push(id);
       this.renames.apply(effect.rename);
-      this.renamedRows = new WeakMap();
       return [id, this.originalId(objectId(namespace, from))];
     }
     if ("clone" in effect) {
@@ -143,10 +160,10 @@ export class Projection {
 
   private noteAuthors(namespace: Namespace, originalName: string, reliesOn: Set<string>): void {
     if (this.authors.size === 0) return;
-    const author = this.authors.get(objectId(namespace, originalName));
-    if (author !== undefined) reliesOn.add(author);
-    const container = containerOf(originalName);
-    if (container) this.noteAuthors(...container, reliesOn);
+    for (const id of withContainers(namespace, originalName)) {
+      const author = this.authors.get(id);
+      if (author !== undefined) reliesOn.add(author);
+    }
   }
 
   private async originalRows(listing: Listing, originalName: string): Promise<Row[]> {
@@ -155,19 +172,30 @@ export class Projection {
 
   private renamed(rows: Row[], mapRow: MapRow, reliesOn: Set<string>): Row[] {
     if (this.renames.isEmpty) return rows;
-    let known = this.renamedRows.get(rows);
+    let known = this.renamedLists.get(rows);
     if (!known) {
+      const each = rows.map((row) => this.renamedRows.get(row) ?? this.renameRow(row, mapRow));
       const authors = new Set<string>();
-      const map: NameMap = (namespace, name) => {
-        const after = this.renames.after(namespace, name);
-        if (after !== name) this.noteAuthors(namespace, name, authors);
-        return after;
-      };
-      known = { rows: rows.map((row) => mapRow(row, map)), reliesOn: authors };
-      this.renamedRows.set(rows, known);
+      for (const it of each) for (const author of it.reliesOn) authors.add(author);
+      known = { rows: each.map(({ row }) => row), reliesOn: authors };
+      this.renamedLists.set(rows, known);
     }
     for (const author of known.reliesOn) reliesOn.add(author);
     return known.rows;
+  }
+
+  private renameRow(row: Row, mapRow: MapRow): RenamedRow {
+    const reliesOn = new Set<string>();
+    const map: NameMap = (namespace, name) => {
+      for (const id of withContainers(namespace, name))
+        this.rowsNaming.set(id, (this.rowsNaming.get(id) ?? new Set()).add(row));
+      const after = this.renames.after(namespace, name);
+      if (after !== name) this.noteAuthors(namespace, name, reliesOn);
+      return after;
+    };
+    const renamed = { row: mapRow(row, map), reliesOn };
+    this.renamedRows.set(row, renamed);
+    return renamed;
   }
 
   private async list(

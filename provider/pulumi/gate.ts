@@ -60,6 +60,7 @@ export class Gate {
   private readonly answered: string[] = [];
   private planner?: Planner;
   private hasRemovals = false;
+  private checkedCount = 0;
   private needsPlan = true;
   private isStopped = false;
 
@@ -85,10 +86,13 @@ export class Gate {
    */
   async advance(isIdle: boolean): Promise<void> {
     while (!this.isStopped) {
-      this.check();
-      const mustMove = (): boolean => isIdle || [...this.held].some((it) => isReady(it) && it.isAwaited());
+      const held = [...this.held];
+      const mustMove = isIdle || held.some((it) => it.isAwaited() && isReady(it));
       // The more that is planned before the first statement, the more refusals come in time.
-      if (!mustMove() && (this.applicants.length === 0 || ![...this.held].every(isReady))) return;
+      const waits = !mustMove && (this.applicants.length === 0 || !held.every(isReady));
+      // The rules go over all resources, so they do not run again for each of many values that arrive.
+      if (!waits || this.checkedCount < this.applicants.length) this.check();
+      if (waits) return;
       if (this.needsPlan) {
         await this.plan();
         continue;
@@ -124,6 +128,7 @@ export class Gate {
   }
 
   private check(): void {
+    this.checkedCount = this.applicants.length;
     const inspections = this.applicants.map((applicant) => applicant.inspect());
     if (inspections.every((it) => this.inspected.has(it))) return;
     for (const inspection of inspections) this.inspected.add(inspection);

@@ -39,6 +39,7 @@ export class Run {
   readonly listings = new SharedListings((sql, session) => this.query(sql, session));
   private readonly executor: Executor;
   private credentials?: ConnectionSettings;
+  private warehouse?: { name: string | undefined };
   private connection?: Connection;
   private insteadOfDefault?: string;
 
@@ -65,6 +66,11 @@ export class Run {
     return (this.credentials ??= { ...resolveConnection(this.config, this.env), driver: this.driver });
   }
 
+  /** Looked up once, since that may read the user's profiles from disk. */
+  private get declaredWarehouse(): string | undefined {
+    return (this.warehouse ??= { name: declaredWarehouse(this.config, this.env) }).name;
+  }
+
   /** The account as it is now, for work that involves no plan. */
   world(program = new Program()): World {
     return {
@@ -73,7 +79,7 @@ export class Run {
       declarationOf: () => undefined,
       isRemoved: () => false,
       renamed: (_namespace, name) => name,
-      connectionWarehouse: () => declaredWarehouse(this.config, this.env),
+      connectionWarehouse: () => this.declaredWarehouse,
       now: this.now,
     };
   }
@@ -153,7 +159,7 @@ export class Run {
     const warehouses = await this.listings.list(WAREHOUSES, "", { ignoreWrites: true, mayBeCutOff: true });
     const current = warehouses.find((row) => isYes(row.is_current));
     if (current?.type !== "INTERACTIVE") return;
-    this.insteadOfDefault = declaredWarehouse(this.config, this.env);
+    this.insteadOfDefault = this.declaredWarehouse;
     if (this.insteadOfDefault && splitName(this.insteadOfDefault)[0] !== current.name) return;
     const message = `The user's default warehouse, ${String(current.name)}, is interactive. Set snowflake:warehouse to a standard one.`;
     throw new Refusal({ code: "interactive-compute", message });
