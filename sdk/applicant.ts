@@ -4,7 +4,7 @@ import type { Applicant, Inspection } from "../provider/pulumi/gate";
 import { optionsOf, valueOf } from "../provider/pulumi/internals";
 import type { Application } from "../provider/pulumi/protocol";
 import type { Declaration, Snapshot } from "./declaration";
-import { type Placement, removalOf } from "./placement";
+import { componentsAbove, expectedUrn, type Placement, removalOf } from "./placement";
 
 export const applicants = new WeakMap<object, ResourceApplicant>();
 
@@ -54,13 +54,10 @@ export class ResourceApplicant implements Applicant {
   inspect(): Inspection {
     const { declaration, cached, hasStackTransforms } = this;
     const snapshot = declaration.snapshot();
+    const isCurrent = cached?.snapshot === snapshot && cached.hasStackTransforms === hasStackTransforms;
+    if (isCurrent && cached.inspection.application) return cached.inspection;
     const isPlaced = this.isPlaced();
-    if (
-      cached?.snapshot === snapshot &&
-      cached.hasStackTransforms === hasStackTransforms &&
-      isPlaced === (cached.inspection.application !== undefined)
-    )
-      return cached.inspection;
+    if (isCurrent && !isPlaced) return cached.inspection;
     const { problems, entry } = snapshot;
     const application = isPlaced ? this.application(snapshot, this.placement as Placement) : undefined;
     const inspection = { problems, entry, isSettled: declaration.isSettled, application };
@@ -78,13 +75,14 @@ export class ResourceApplicant implements Applicant {
 
   /** Its own URN is known, and so are those of all that it depends on. */
   private isPlaced(): boolean {
-    return this.placement !== undefined && this.earlier().every(({ placement }) => placement !== undefined);
+    return (
+      this.placement !== undefined &&
+      this.earlier().every((it) => !applicants.has(it) || applicants.get(it)?.placement)
+    );
   }
 
-  private earlier(): ResourceApplicant[] {
-    return [...this.declaration.dependencies, ...(this.placement?.after ?? [])].flatMap(
-      (it) => applicants.get(it) ?? [],
-    );
+  private earlier(): pulumi.Resource[] {
+    return [...this.declaration.dependencies, ...(this.placement?.after ?? [])];
   }
 
   private application({ spec, unknown, secrets, entry }: Snapshot, placement: Placement): Application {
@@ -98,7 +96,8 @@ export class ResourceApplicant implements Applicant {
       secrets,
       sources: entry?.sources,
       isReady: isSettled,
-      dependsOn: this.earlier().flatMap((other) => other.placement?.urn ?? []),
+      dependsOn: this.earlier().map((other) => applicants.get(other)?.placement?.urn ?? expectedUrn(other)),
+      components: componentsAbove(resource).map(expectedUrn),
       aliases: placement.aliases,
       ignoreChanges: this.options.ignoreChanges ?? [],
       protect: optionsOf(resource).protect,

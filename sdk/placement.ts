@@ -8,6 +8,7 @@ import {
   optionsOf,
   parentOf,
   pulumiNameOf,
+  qualifiedTypeOf,
   readOutput,
   optionsAt,
   valueOf,
@@ -17,7 +18,7 @@ import type { Removal } from "../provider/pulumi/journal";
 export interface Placement extends InheritedOptions {
   urn: string;
   aliases: string[];
-  /** Our own resources among its parent and its `dependsOn`. */
+  /** Its parent, if that is ours, and the custom resources that its `dependsOn` stands for. */
   after: pulumi.Resource[];
 }
 
@@ -28,6 +29,18 @@ export function childUrn(parentUrn: string | undefined, type: string, name: stri
   const [, , parentType] = parentUrn?.split("::") ?? [];
   const prefix = parentType && parentType !== pulumi.runtime.rootPulumiStackTypeName ? `${parentType}$` : "";
   return `urn:pulumi:${pulumi.getStack()}::${pulumi.getProject()}::${prefix}${type}::${name}`;
+}
+
+/** Without waiting for it to register. */
+export function expectedUrn(resource: pulumi.Resource): string {
+  return childUrn(undefined, qualifiedTypeOf(resource), pulumiNameOf(resource));
+}
+
+export function componentsAbove(resource: pulumi.Resource): pulumi.Resource[] {
+  const parent = parentOf(resource);
+  return parent
+    ? [...(pulumi.ComponentResource.isInstance(parent) ? [parent] : []), ...componentsAbove(parent)]
+    : [];
 }
 
 export function partsOf(urn: string): { parentType: string; type: string; name: string } {
@@ -62,7 +75,7 @@ async function allAliases(resource: pulumi.Resource, urn: string): Promise<strin
   return [...own, ...inherited];
 }
 
-/** Our own resources among these, once all the others have registered. A component stands for its children. */
+/** The custom resources among these, once all but ours have registered. A component stands for its children. */
 async function waitForOthers(dependency: unknown, own: pulumi.Resource): Promise<pulumi.Resource[]> {
   const among = async (items: unknown[]): Promise<pulumi.Resource[]> =>
     (await Promise.all(items.map((item) => waitForOthers(item, own)))).flat();
@@ -75,7 +88,7 @@ async function waitForOthers(dependency: unknown, own: pulumi.Resource): Promise
   if (!pulumi.Resource.isInstance(dependency) || dependency === own) return [];
   if (placements.has(dependency)) return [dependency];
   await valueOf(dependency.urn);
-  if (!pulumi.ComponentResource.isInstance(dependency)) return [];
+  if (!pulumi.ComponentResource.isInstance(dependency)) return [dependency];
   await initialized(dependency);
   return among(childrenOf(dependency));
 }

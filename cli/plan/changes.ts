@@ -1,4 +1,5 @@
 // Joins the plan with what only the engine and the state know: other providers' resources, and Pulumi's options.
+import { inverted } from "../../provider/model/graphs";
 import type { Problem } from "../../provider/model/problems";
 import { reachable } from "../../provider/model/reachable";
 import { emptyPlan } from "../../provider/model/steps";
@@ -15,6 +16,7 @@ import {
   type SavedResource,
   type Stack,
 } from "../stack";
+import { refuseStillNeeded, refuseWithoutNew } from "./left-out";
 import type { EngineStep } from "./preview";
 import type { PlannedChange } from "./report";
 import type { Selection } from "./selection";
@@ -159,7 +161,13 @@ function ourRemovals(
   });
 }
 
-function othersUpdates({ steps, stack, selection, key }: Sources): DigestedChange[] {
+function othersUpdates({ deployment, steps, stack, selection, key }: Sources): DigestedChange[] {
+  const holding = new Set([
+    ...deployment.roster.all.flatMap((it) => (selection.isSelected(it) && it.application?.components) || []),
+    ...steps.flatMap(({ urn, newState }) =>
+      newState && !ourKind(newState) && selection.selectsUrn(urn) ? selection.componentsAbove(urn) : [],
+    ),
+  ]);
   // The engine masks secret inputs, so the config that they may come from stands in.
   const config = Object.fromEntries(
     Object.entries(stack.config).filter(([name]) => !name.startsWith("snowflake:")),
@@ -168,8 +176,8 @@ function othersUpdates({ steps, stack, selection, key }: Sources): DigestedChang
     const options = editedOptions(oldState, newState);
     const action = op === "same" && options.length > 0 ? "update" : ENGINE_ACTIONS[op];
     if (!action || !newState || isBookkeeping(newState) || ourKind(newState)) return [];
-    // A new component does nothing by itself, and its children cannot be made without it.
-    if (!selection.selectsUrn(urn) && (newState.custom || action !== "create")) return [];
+    // What is selected cannot be made without the new components that it is inside.
+    if (!selection.selectsUrn(urn) && !(action === "create" && holding.has(urn))) return [];
     const properties = [...diffReasons.toSorted().map((property) => ({ property })), ...options];
     return {
       ...withoutSql(newState, action),
@@ -180,7 +188,7 @@ function othersUpdates({ steps, stack, selection, key }: Sources): DigestedChang
 }
 
 /** Found from the state, since the preview ends before the engine's deletes. */
-function removedResources({ steps, stack, deployment }: Sources): SavedResource[] {
+export function removedResources({ steps, stack, deployment }: Sources): SavedResource[] {
   const kept = new Set([
     ...steps
       .filter(({ op }) => !REMOVING_OPS.includes(op))
@@ -188,21 +196,6 @@ function removedResources({ steps, stack, deployment }: Sources): SavedResource[
     ...deployment.roster.all.flatMap(({ declared, savedUrn }) => (declared ? savedUrn : [])),
   ]);
   return stack.resources.filter((it) => !isBookkeeping(it) && (it.delete === true || !kept.has(it.urn)));
-}
-
-/** The engine refuses to delete a resource while one that depends on it stays. */
-function stillNeeded(urn: string, { stack }: Sources, leftInPlace: ReadonlySet<string>): Problem[] {
-  const other = stack.resources.find(
-    (it) => leftInPlace.has(it.urn) && (it.parent === urn || it.dependencies?.includes(urn)),
-  );
-  return other
-    ? [
-        {
-          code: "left-out",
-          message: `${pulumiName(other.urn)} depends on it and is left out. Select that one too.`,
-        },
-      ]
-    : [];
 }
 
 /** Each change depends on the nearest other changes, through whatever stays as it is. */
@@ -231,10 +224,12 @@ export function listChanges(sources: Sources): DigestedChange[] {
     ),
   ]);
   const split = (changes: DigestedChange[], dependencies: Map<string, string[]>): DigestedChange[][] => {
-    const onOurs = changes.filter(({ urn }) =>
-      [...reachable([urn], dependencies)].some((it) => deployment.roster.get(it)),
+    const dependents = inverted([...dependencies.keys()], (urn) => dependencies.get(urn) ?? []);
+    const onOurs = reachable(
+      deployment.roster.all.map(({ urn }) => urn),
+      dependents,
     );
-    return [changes.filter((change) => !onOurs.includes(change)), onOurs];
+    return [changes.filter(({ urn }) => !onOurs.has(urn)), changes.filter(({ urn }) => onOurs.has(urn))];
   };
   const othersRemovals = removed
     .filter((it) => !it.state && selection.selectsUrn(it.urn))
@@ -250,14 +245,8 @@ export function listChanges(sources: Sources): DigestedChange[] {
     ...ourRemovals(sources, saved, new Set(removed.map(({ urn }) => urn))),
     ...last,
   ];
-  const going = new Set(removals.map(({ urn }) => urn));
-  const isLeftOut = ({ urn }: SavedResource): boolean => {
-    const resource = deployment.roster.get(urn);
-    return !going.has(urn) && !(resource ? selection.isSelected(resource) : selection.selectsUrn(urn));
-  };
-  const leftInPlace = new Set(stack.resources.filter(isLeftOut).map(({ urn }) => urn));
-  if (leftInPlace.size > 0)
-    for (const it of removals) it.refusals = [...it.refusals, ...stillNeeded(it.urn, sources, leftInPlace)];
+  refuseWithoutNew(updates, sources);
+  refuseStillNeeded(removals, sources);
   return [
     ...withNearestDependencies(updates, newDependencies),
     ...withNearestDependencies(removals, savedDependencies),

@@ -10,31 +10,15 @@ import type { MadePlan } from "./make";
 /** Few enough for any system's limit on a command line. */
 const URNS_A_CALL = 100;
 
-/** The plan has refused every protected removal that --allow-data-loss does not name. */
-function protectedRemovals({ report, stack }: MadePlan): string[] {
-  const removed = new Set(
-    report.changes.filter(({ action }) => action === "delete" || action === "forget").map(({ urn }) => urn),
-  );
-  return stack.resources
-    .filter(({ urn, state, protect }) => state && protect && removed.has(urn))
-    .map(({ urn }) => urn);
-}
-
 async function unprotect(urns: readonly string[], stack: string): Promise<void> {
   for (let start = 0; start < urns.length; start += URNS_A_CALL)
     await pulumiText(["state", "unprotect", "--yes", ...urns.slice(start, start + URNS_A_CALL)], { stack });
 }
 
-function selectionFlags({ choices, report, reviewed }: MadePlan): string[] {
-  // All that was selected and changes is in the report, so the engine needs no other target.
-  if (choices.target.length > 0) return report.changes.map(({ urn }) => `--target=${urn}`);
-  return reviewed.leftOut.map((urn) => `--exclude=${urn}`);
-}
-
 /** The provider plans once more as it goes, since the account can still move, and stops at what was not reviewed. */
 function update(made: MadePlan, env: NodeJS.ProcessEnv): Promise<{ succeeded: boolean }> {
   return withScratchFile(JSON.stringify(made.reviewed), (file) =>
-    runPulumi(["up", "--yes", "--skip-preview", "--refresh=false", ...selectionFlags(made)], {
+    runPulumi(["up", "--yes", "--skip-preview", "--refresh=false", ...made.engineFlags], {
       stack: made.stack.name,
       live: true,
       env: { ...env, SNOWPLAN_READ_LIVE: "true", SNOWPLAN_PLAN_KEY: made.key, SNOWPLAN_REVIEWED_FILE: file },
@@ -52,7 +36,7 @@ async function tearDown(
   deployment.isPreview = false;
   deployment.review.holdTo(made.reviewed, made.key);
   const listener = await listen({ delete: lifecycle.delete.bind(lifecycle) });
-  const args = ["destroy", "--yes", "--skip-preview", "--refresh=false", ...selectionFlags(made)];
+  const args = ["destroy", "--yes", "--skip-preview", "--refresh=false", ...made.engineFlags];
   return runPulumi(args, {
     stack: made.stack.name,
     live: true,
@@ -63,7 +47,7 @@ async function tearDown(
 export async function execute(made: MadePlan, lifecycle: Lifecycle): Promise<void> {
   // Without any target, the engine would take everything.
   if (made.report.changes.length === 0 && made.choices.target.length > 0) return;
-  const toUnprotect = protectedRemovals(made);
+  const { toUnprotect } = made;
   const hasJournal = await saveJournalAhead(made, lifecycle.deployment, new Set(toUnprotect));
   if (hasJournal)
     say(

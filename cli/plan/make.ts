@@ -6,8 +6,9 @@ import { Run } from "../../provider/pulumi/run";
 import { failOnError, openPlanner } from "../planner";
 import { isBookkeeping, ourKind, readStack, shownName, type Stack } from "../stack";
 import { withProgress } from "../terminal";
-import { listChanges } from "./changes";
+import { listChanges, removedResources } from "./changes";
 import { planCost } from "./cost";
+import { selectionFlags } from "./left-out";
 import { NO_PROGRAM, preview, type Preview } from "./preview";
 import type { PlanReport } from "./report";
 import { type Choices, NO_CHOICES, Selection } from "./selection";
@@ -24,6 +25,10 @@ export interface MadePlan {
   report: PlanReport;
   stack: Stack;
   choices: Choices;
+  /** The same selection, as `pulumi` takes it. */
+  engineFlags: string[];
+  /** The URNs of the protected resources that go, and that --allow-data-loss names. */
+  toUnprotect: string[];
   key: string;
   /** One for each change of the report. */
   digests: Digests[];
@@ -50,14 +55,25 @@ export async function assemblePlan(
   failOnError(lifecycle);
   const { run, roster, allSlices } = deployment;
   const resources = roster.all;
-  const others = [...steps.flatMap(({ newState }) => newState ?? []), ...stack.resources].filter(
-    (it) => !ourKind(it) && !isBookkeeping(it),
-  );
+  const registered = steps.flatMap(({ newState }) => newState ?? []);
+  selection.learn(registered);
+  const others = [...registered, ...stack.resources].filter((it) => !ourKind(it) && !isBookkeeping(it));
   const otherUrns = [...new Set(others.map(({ urn }) => urn))];
   selection.refuseStrayNames(resources, otherUrns);
-  const digested = listChanges({ deployment, steps, stack, selection, key });
+  const sources = { deployment, steps, stack, selection, key };
+  const digested = listChanges(sources);
   const changes = digested.map(({ digests: _digests, ...change }) => change);
   const listed = new Set(changes.map(({ urn }) => urn));
+  const leftOut = [
+    ...resources.filter((it) => !selection.isSelected(it)).map(({ urn }) => urn),
+    ...otherUrns.filter((urn) => !selection.selectsUrn(urn) && !listed.has(urn)),
+  ];
+  const engineFlags = selectionFlags(
+    changes,
+    sources,
+    leftOut,
+    new Set(removedResources(sources).map(({ urn }) => urn)),
+  );
   const otherWarnings = allSlices.flatMap((it) =>
     listed.has(it.member.urn) ? [] : it.warnings.map((text) => deployment.script.maskerOf(it).text(text)),
   );
@@ -77,6 +93,17 @@ export async function assemblePlan(
     },
     stack,
     choices: selection.choices,
+    engineFlags,
+    toUnprotect: stack.resources.flatMap(({ urn, protect }) => {
+      const resource = roster.get(urn);
+      return protect &&
+        listed.has(urn) &&
+        resource &&
+        !resource.declared &&
+        selection.allowsDataLoss(resource)
+        ? urn
+        : [];
+    }),
     key,
     digests: digested.map(({ digests }) => digests),
     hasSecrets:
@@ -89,10 +116,7 @@ export async function assemblePlan(
       statements: digested.flatMap(({ digests }) => digests.statements),
       losses: labels(({ urn }) => losing.has(urn)),
       allowed: labels((it) => selection.allowsDataLoss(it)),
-      leftOut: [
-        ...resources.filter((it) => !selection.isSelected(it)).map(({ urn }) => urn),
-        ...otherUrns.filter((urn) => !selection.selectsUrn(urn) && !listed.has(urn)),
-      ],
+      leftOut,
     },
   };
 }
@@ -109,9 +133,10 @@ export async function withPlan<T>(
     const [made, lifecycle] = await withProgress("Planning", async (update) => {
       update(destroy ? "reading the stack" : "running the program and comparing it with the account");
       const reading = readStack(request.stack);
-      const opening = reading.then((stack) =>
-        openPlanner(stack, (run = new Run((it) => stack.config[it], process.env)), selection),
-      );
+      const opening = reading.then((stack) => {
+        selection.learn(stack.resources);
+        return openPlanner(stack, (run = new Run((it) => stack.config[it], process.env)), selection);
+      });
       // Both are awaited, so that no engine outlives a failure.
       const [opened, previewed] = await Promise.allSettled([
         opening,

@@ -13,6 +13,8 @@ export interface Application extends Omit<Wish, "entry"> {
   isReady: boolean;
   /** The URNs that it may have in the state. */
   aliases: string[];
+  /** The URNs of the components that it is inside. */
+  components?: string[];
   protect?: boolean;
   removal?: Removal;
   /** A transform may change its properties and options after the gate has seen them. */
