@@ -30,7 +30,7 @@ export default defineConfig({
           ...settings,
           name: "shared",
           include: TESTS,
-          exclude: ["test/live/**", ...WITH_PROGRAMS],
+          exclude: WITH_PROGRAMS,
           isolate: false,
         },
       },

@@ -2,7 +2,8 @@
 // Only the options live here. Each subcommand loads its code when it runs, so that help is quick.
 import { Command, InvalidArgumentError, Option } from "commander";
 import { HAZARD_TYPES } from "../provider/model/steps";
-import { exitOnInterrupt } from "./pulumi";
+import { exitOnInterrupt } from "./interrupts";
+import { stopEngines } from "./pulumi";
 import { fail } from "./terminal";
 
 const STACK = ["-s, --stack <name>", "the Pulumi stack; by default the selected one"] as const;
@@ -35,11 +36,10 @@ const program = new Command("snowplan")
   .description("Plans, drift and cost for a Pulumi stack that uses pulumi-snowplan.")
   .version((require("pulumi-snowplan/package.json") as { version: string }).version)
   .option("-C, --cwd <folder>", "run as if started in this folder")
-  .hook("preAction", (root, command) => {
+  .hook("preAction", (root) => {
     const { cwd } = root.opts<{ cwd?: string }>();
     if (cwd) process.chdir(cwd);
-    // The mock saves its catalog before it stops.
-    if (command.name() !== "mock") exitOnInterrupt();
+    exitOnInterrupt(stopEngines);
   });
 
 program
@@ -141,16 +141,33 @@ program
   .action((options) => (require("./plan/destroy") as typeof import("./plan/destroy")).destroy(options));
 
 program
+  .command("probe")
+  .summary("try this package's guesses about Snowflake on your account")
+  .description(
+    "Tries this package's guesses about Snowflake in a scratch database, for under one credit, and says what each result means for you. " +
+      "It shows what it will make and cost, asks first, and cleans up. Outside a Pulumi project, it connects by the environment or a profile.",
+  )
+  .option(STACK[0], "connect as this stack does; in a project, by default the selected one")
+  .option("--interactive", "also start an interactive warehouse, which bills a full hour (0.6 credits)")
+  .option("-o, --out <file>", "where to save the report, for the mock", "snowplan-probe.json")
+  .option("-y, --yes", "do not ask")
+  .addHelpText("after", "\nExit code: 0 if all that were tried hold, 2 if some differ, 1 for an error.")
+  .action((options) => (require("./probe/command") as typeof import("./probe/command")).probe(options));
+
+program
   .command("mock")
   .summary("serve a mock of the Snowflake API")
   .description("Serves a mock of the Snowflake API on loopback, and prints the variables that point at it.")
   .option("--port <number>", "by default a free one", wholeNumber(65_535))
   .option("--catalog <file>", "keep the account's objects in this file between runs")
+  .option("--probe-report <file>", "behave like the account on which `snowplan probe` wrote this")
   .option("--latency <ms>", "added to every login and statement", wholeNumber(60_000))
   .action((options) => (require("./mock") as typeof import("./mock")).serveMock(options));
 
 // A reader such as `head` may stop early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => error.code === "EPIPE" || fail(error));
+// Cleaning up goes on after the terminal has closed.
+process.stderr.on("error", () => undefined);
 
 program.parseAsync().catch(async (error: unknown) => {
   fail(error);

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { startMock } from "../mock";
+import { type Mock, startMock } from "../mock";
+import { stoppingInOrder } from "./interrupts";
 import { say } from "./terminal";
 
 const TICK_MS = 1000;
@@ -8,23 +9,15 @@ export interface MockCommandOptions {
   port?: number;
   catalog?: string;
   latency?: number;
+  probeReport?: string;
 }
 
-export async function serveMock({ port, catalog, latency }: MockCommandOptions): Promise<void> {
-  const mock = await startMock({ port, catalogFile: catalog, latencyMs: latency, now: new Date() }).catch(
-    (error: NodeJS.ErrnoException) => {
-      throw error.code === "EADDRINUSE"
-        ? new Error(`Port ${port} is in use. Choose another with --port.`)
-        : error;
-    },
-  );
-  let isStopped = false;
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => (isStopped = true));
+async function serve(mock: Mock, stop: AbortSignal): Promise<void> {
   const exports = Object.entries(mock.env).map(([name, value]) => `export ${name}='${value}'\n`);
   process.stdout.write(exports.join(""));
   say(`The mock listens on ${mock.url}. Export the variables above in another shell; Ctrl-C stops it.`);
   try {
-    while (!isStopped) {
+    while (!stop.aborted) {
       await sleep(TICK_MS);
       // Tasks, alerts and refreshes run only as its clock is advanced past them.
       await mock.advance(Math.max(0, Date.now() - mock.now().getTime()));
@@ -33,4 +26,20 @@ export async function serveMock({ port, catalog, latency }: MockCommandOptions):
   } finally {
     await mock.close();
   }
+}
+
+export async function serveMock({ port, catalog, latency, probeReport }: MockCommandOptions): Promise<void> {
+  const mock = await startMock({
+    port,
+    catalogFile: catalog,
+    latencyMs: latency,
+    probeReport,
+    now: new Date(),
+  }).catch((error: NodeJS.ErrnoException) => {
+    throw error.code === "EADDRINUSE"
+      ? new Error(`Port ${port} is in use. Choose another with --port.`)
+      : error;
+  });
+  // It saves its catalog before it stops.
+  await stoppingInOrder((stop) => serve(mock, stop));
 }

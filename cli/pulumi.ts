@@ -1,11 +1,11 @@
 // Runs the `pulumi` on the PATH.
 import { type ChildProcess, spawn } from "node:child_process";
-import { availableParallelism, constants } from "node:os";
+import { availableParallelism } from "node:os";
 import { text } from "node:stream/consumers";
+import { handlingInterrupts, type Interrupt } from "./interrupts";
 
 /** The engine's default is 4 operations a core, but ours wait for Snowflake and not for a core. */
 const PARALLEL = String(Math.max(32, 4 * availableParallelism()));
-const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const INTERRUPT_AGAIN_MS = 250;
 
 export interface Finished {
@@ -23,29 +23,24 @@ export interface PulumiOptions {
   input?: string;
 }
 
-const running = new Map<ChildProcess, { ended: Promise<unknown>; live?: boolean }>();
+const running = new Map<ChildProcess, Promise<unknown>>();
 /** Set by an interrupt, and never settles: the process exits first. */
 let exiting: Promise<never> | undefined;
 
-async function abandonAndExit(signal: (typeof INTERRUPTS)[number]): Promise<never> {
+/** For a command that is about to exit. No run of the engine starts or returns after it. */
+export async function stopEngines(): Promise<void> {
+  exiting = new Promise(() => undefined);
   // After one interrupt the engine waits for its providers. After a second it stops them, which SIGKILL would not.
   const interruptAll = (): void => running.forEach((_, child) => child.kill("SIGINT"));
   interruptAll();
   setInterval(interruptAll, INTERRUPT_AGAIN_MS);
-  await Promise.allSettled([...running.values()].map(({ ended }) => ended));
-  process.exit(128 + constants.signals[signal]);
+  await Promise.allSettled(running.values());
 }
 
-/** Makes one Ctrl-C end the command at once, unless the engine is changing things. */
-export function exitOnInterrupt(): void {
-  for (const signal of INTERRUPTS) {
-    process.on(signal, () => {
-      const [deployment] = [...running].find(([, { live }]) => live) ?? [];
-      if (!deployment) exiting ??= abandonAndExit(signal);
-      // A terminal's Ctrl-C has reached the engine too, which would take a second one as a kill.
-      else if (signal !== "SIGINT") deployment.kill("SIGINT");
-    });
-  }
+function passOn(signal: Interrupt, engine: ChildProcess): true {
+  // A terminal's Ctrl-C has reached the engine too, which would take a second one as a kill.
+  if (signal !== "SIGINT") engine.kill("SIGINT");
+  return true;
 }
 
 export async function runPulumi(
@@ -66,9 +61,14 @@ export async function runPulumi(
       reject(error.code === "ENOENT" ? new Error("The pulumi command is not on the PATH.") : error);
     });
   }).finally(() => running.delete(child));
-  running.set(child, { ended, live });
+  running.set(child, ended);
   const [code, stdout, stderr] = await Promise.all([
-    ended,
+    live
+      ? handlingInterrupts(
+          (signal) => passOn(signal, child),
+          () => ended,
+        )
+      : ended,
     child.stdout ? text(child.stdout) : "",
     child.stderr ? text(child.stderr) : "",
   ]);

@@ -1,4 +1,5 @@
 // Data goes to stdout, and everything else to stderr.
+import { createInterface } from "node:readline/promises";
 import { printable } from "../provider/plan/describe";
 
 const QUIET_MS = 2000;
@@ -7,6 +8,18 @@ const CLEAR_LINE = "\r\u001B[K";
 
 export function say(message: string): void {
   process.stderr.write(`${process.stderr.isTTY ? CLEAR_LINE : ""}${printable(message)}\n`);
+}
+
+/** Ctrl-C and Ctrl-D give an empty answer. */
+export async function ask(question: string): Promise<string> {
+  if (!process.stdin.isTTY) throw new Error("There is no terminal to confirm on. Pass --yes to go ahead.");
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await new Promise<string>((resolve) => {
+    terminal.once("close", () => resolve(""));
+    terminal.question(question).then(resolve, () => resolve(""));
+  });
+  terminal.close();
+  return answer;
 }
 
 export function messageOf(error: unknown): string {

@@ -64,6 +64,7 @@ export class Account {
   catalog!: Catalog;
   readonly history: Run[] = [];
   readonly emails: Email[] = [];
+  readonly loggedIn = new Set<Session>();
   private offsetMs = 0;
   private lastStamp = 0;
   private lastSessionId = 0;

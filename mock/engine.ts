@@ -90,10 +90,12 @@ export class Engine {
     session.warehouse = existing("WAREHOUSE", login.warehouse, DEFAULT_WAREHOUSE);
     session.database = existing("DATABASE", login.database);
     session.schema = existing("SCHEMA", login.schema, "PUBLIC");
+    this.account.loggedIn.add(session);
     return session;
   }
 
   closeSession(session: Session): Promise<void> {
+    this.account.loggedIn.delete(session);
     return this.inTurn(session, async (ctx) => {
       await endTransaction(ctx, "ROLLBACK");
       for (const temporary of ctx.catalog.referring(`session:${session.id}`)) await destroy(ctx, temporary);

@@ -8,7 +8,7 @@ import { Api, type ApiRequest, type LogEntry, type Outcome, type StatementListen
 import type { Fault } from "./http/faults";
 import type { Credentials, Login } from "./http/login";
 import { HOST, listen } from "./http/server";
-import { type Quirks, withDefaults } from "./quirks";
+import { asProbed, type Quirks, withDefaults } from "./quirks";
 import { asObjects, type Row } from "./result";
 import { createRowStore } from "./rows";
 import { type TaskFault, TaskFaults } from "./rows/task-faults";
@@ -34,6 +34,8 @@ export interface MockOptions {
   now?: Date;
   edition?: Edition;
   quirks?: Partial<Quirks>;
+  /** A file written by `snowplan probe`. It gives the edition and the quirks, unless those options do. */
+  probeReport?: string;
   credentials?: Credentials;
   /** Runs every statement on real rows. By default that begins with the first statement that needs them. */
   runQueries?: boolean;
@@ -85,8 +87,10 @@ export interface Mock {
 
 /** Starts a mock of the Snowflake API in this process, on loopback. */
 export async function startMock(options: MockOptions = {}): Promise<Mock> {
-  const { account: name = "SNOWPLAN-MOCK", edition = "enterprise", catalogFile, credentials } = options;
-  const account = new Account(name, edition, withDefaults(options.quirks), options.now);
+  const { account: name = "SNOWPLAN-MOCK", catalogFile, credentials, probeReport } = options;
+  const probed = probeReport === undefined ? undefined : asProbed(probeReport);
+  const quirks = withDefaults({ ...probed?.quirks, ...options.quirks });
+  const account = new Account(name, options.edition ?? probed?.edition ?? "enterprise", quirks, options.now);
   const file = catalogFile === undefined ? undefined : new CatalogFile(catalogFile);
   const [usage, taskFaults] = [new Usage(), new TaskFaults(options.taskStatementMs)];
   const engine = new Engine(account, createRowStore(usage, options.runQueries), taskFaults, file);

@@ -1,55 +1,11 @@
-/** Each point on which the evidence about Snowflake conflicts or is silent, with its sides. The first is the default. */
-export const QUIRKS = {
-  interactiveStartsSuspended: [false, true],
-  interactiveAutoSuspendDefault: [86400, null],
-  interactiveAutoResumeDefault: [true, false],
-  lowInteractiveAutoSuspend: ["raised", "refused"],
-  interactiveScalingPolicy: ["refused", "accepted"],
-  zeroAutoSuspend: [0, null],
-  automaticScaleFactor: [8, 2],
-  generationAsResourceConstraint: [false, true],
-  attachedTableLimit: [100, 10],
-  attachedTablesColumn: ["names", "bracketed", "count"],
-  attachMissingTable: ["refused", "skipped"],
-  attachStandardTable: ["accepted", "refused"],
-  queryUnattachedTable: ["accepted", "refused"],
-  replaceDetaches: [true, false],
-  fallbackColumn: [false, true],
-  fallbackFollowsRename: [false, true],
-  interactiveCopyGrants: ["refused", "accepted"],
-  interactiveDownstreamLag: ["accepted", "refused"],
-  interactiveSearchOptimization: ["accepted", "refused"],
-  interactiveListedAsDynamic: [false, true],
-  revokeOnInteractiveTable: ["accepted", "refused"],
-  initializationWarehouseShown: [true, false],
-  replaceTableWithInteractive: ["refused", "accepted"],
-  autoRefreshMode: ["ADAPTIVE", "INCREMENTAL"],
-  configuredRefreshModeColumn: [true, false],
-  activeSchedulingState: ["ACTIVE", "RUNNING"],
-  disabledSchedulerLag: [null, ""],
-  raiseLagAboveReader: ["refused", "accepted"],
-  lagEnablesScheduler: [true, false],
-  frozenWhereColumn: ["clause", "expression"],
-  textFollowsAlter: [true, false],
-  defaultVarcharLength: [16777216, 134217728],
-  hybridAddConstraint: ["accepted", "refused"],
-  replaceStartedRoot: ["refused", "accepted"],
-  alterStartedAlert: ["refused", "accepted"],
-  taskStateCase: ["lower", "capitalized"],
-  serverlessWarehouse: [null, "null"],
-  bodyKeepsSemicolon: [false, true],
-  clusteredInteractiveView: ["interactive", "plain"],
-  hybridRowCount: ["counted", null],
-  alteredViewQuery: ["accepted", "refused"],
-  granteeName: ["quoted", "bare"],
-  databaseRolePrefix: [false, true],
-  hiddenPolicyReferences: ["error", "empty"],
-  hiddenPolicyName: ["shown", "unknown"],
-  describeNeedsWarehouse: ["none", "selected", "running"],
-  errorPositions: ["utf-16", "code points", "bytes"],
-  interactiveFollowsStar: [false, true],
-  widenedSource: ["fails", "works"],
-} as const;
+import { GUESSES, type Guesses } from "../guesses";
+import { readReport } from "../guesses/report";
+import type { Edition } from "./account";
+
+/** The sides of each guess about Snowflake. The first is the default. A new one goes in guesses/, with its probe. */
+export const QUIRKS = Object.fromEntries(Object.entries(GUESSES).map(([name, { sides }]) => [name, sides])) as {
+  readonly [Name in keyof Guesses]: Guesses[Name]["sides"];
+};
 
 type Sides = { -readonly [Name in keyof typeof QUIRKS]: (typeof QUIRKS)[Name][number] };
 
@@ -93,4 +49,21 @@ export function withDefaults(chosen: Partial<Quirks> = {}): Quirks {
   if (unknown)
     throw new Error(`Unknown quirk "${unknown}". Choose from: ${Object.keys(defaults).join(", ")}.`);
   return { ...defaults, ...chosen };
+}
+
+/** What a report of `snowplan probe` found. A guess that it did not settle is left out. */
+export function asProbed(file: string): { edition: Edition; quirks: Partial<Quirks> } {
+  const { edition, guesses } = readReport(file);
+  const found = Object.entries(guesses).filter(([, { outcome }]) => outcome !== "not tried");
+  const playable = found.filter(([name, { side }]) => {
+    if (side === undefined || !Object.hasOwn(GUESSES, name)) return false;
+    const { sides } = GUESSES[name]!;
+    if (sides.includes(side)) return true;
+    const choices = sides.map((it) => JSON.stringify(it)).join(", ");
+    throw new Error(`In ${file}, ${name} has the side ${JSON.stringify(side)}. Choose from ${choices}.`);
+  });
+  const others = found.filter((it) => !playable.includes(it)).map(([name]) => name);
+  if (others.length > 0)
+    process.emitWarning(`The mock cannot behave as ${file} found for: ${others.join(", ")}.`);
+  return { edition, quirks: Object.fromEntries(playable.map(([name, { side }]) => [name, side])) };
 }

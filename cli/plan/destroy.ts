@@ -1,7 +1,6 @@
-import { createInterface } from "node:readline/promises";
 import { print } from "../report/print";
 import { isSameStack, shownName } from "../stack";
-import { say } from "../terminal";
+import { ask, say } from "../terminal";
 import { failIfRefused } from "./command";
 import { execute } from "./execute";
 import { withPlan } from "./make";
@@ -15,15 +14,7 @@ export interface DestroyOptions {
 }
 
 async function confirm(stack: string): Promise<void> {
-  if (!process.stdin.isTTY) throw new Error("There is no terminal to confirm on. Pass --yes to go ahead.");
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await new Promise<string>((resolve) => {
-    terminal.once("close", () => resolve(""));
-    terminal
-      .question(`To destroy all this, type the stack's name (${shownName(stack)}): `)
-      .then(resolve, () => resolve(""));
-  });
-  terminal.close();
+  const answer = await ask(`To destroy all this, type the stack's name (${shownName(stack)}): `);
   if (!isSameStack(answer, stack)) throw new Error("Not confirmed. Nothing was changed.");
 }
 

@@ -62,6 +62,8 @@ export interface Warehouse extends Entity {
   resumedOn: number;
   updatedOn: number;
   tables: number[];
+  /** When an interactive warehouse last read a table. */
+  queriedOn?: number;
 }
 
 /** A database or a schema. */
@@ -196,6 +198,7 @@ export interface Stream extends Entity {
   sourceKind: string;
   /** The tables whose changes it records. */
   bases: number[];
+  lostPosition?: boolean;
 }
 
 /** A task or an alert. */

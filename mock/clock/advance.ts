@@ -36,7 +36,7 @@ function timers(ctx: Context): Timer[] {
     ...jobs.sort(byAge).map((job): Timer => ({
       entity: job,
       key: `${job.id} ${job.resumedOn} ${job.props.SCHEDULE}`,
-      next: (after) => parseSchedule(String(job.props.SCHEDULE))(after, job.resumedOn!),
+      next: (after) => parseSchedule(String(job.props.SCHEDULE), ctx.quirks)(after, job.resumedOn!),
       fire: (time) => (job.kind === "TASK" ? runGraph : runAlert)(ctx, job, time),
     })),
   ];

@@ -1,5 +1,6 @@
 import { CronExpressionParser } from "cron-parser";
 import { SqlError, uncoded } from "../errors";
+import type { Quirks } from "../quirks";
 import type { Reader } from "../sql/properties";
 
 const UNIT_SECONDS: Record<string, number> = { S: 1, M: 60, H: 3600 };
@@ -92,8 +93,12 @@ export function every(ms: number): Schedule {
   return (after, since) => since + (Math.floor(Math.max(0, after - since) / ms) + 1) * ms;
 }
 
-export function parseSchedule(text: string): Schedule {
-  if (/^USING\s+CRON\s/i.test(text)) return cron(text.trim().split(/\s+/).slice(2));
+export function parseSchedule(text: string, { bareLastWeekday }: Quirks): Schedule {
+  if (/^USING\s+CRON\s/i.test(text)) {
+    const lastDay = { refused: "L", Saturday: "SAT", Sunday: "SUN" }[bareLastWeekday];
+    const words = text.trim().split(/\s+/).slice(2);
+    return cron(words.map((word, at) => (at === 4 ? word.replace(/\bL\b/gi, lastDay) : word)));
+  }
   const seconds = intervalSeconds(text);
   if (!seconds) throw invalid();
   if (seconds < 10) throw uncoded("Cannot set schedule less than 10 seconds.");
@@ -102,7 +107,7 @@ export function parseSchedule(text: string): Schedule {
 }
 
 /** Kept as written. */
-export const schedule: Reader = ({ text }, _property, { account }) => {
-  parseSchedule(text)(account.now(), account.now());
+export const schedule: Reader = ({ text }, _property, { account, quirks }) => {
+  parseSchedule(text, quirks)(account.now(), account.now());
   return text;
 };

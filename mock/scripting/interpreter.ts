@@ -1,5 +1,5 @@
 import type { Context } from "../account";
-import { invented, SqlError } from "../errors";
+import { invented, SqlError, UNKNOWN_CODE } from "../errors";
 import { asObjects, type Cell, type Result, single } from "../result";
 import { constant } from "../sql/constant";
 import { isName, keyword, literal, type Token } from "../sql/lexer";
@@ -40,6 +40,11 @@ function handlerFor({ handlers }: Block, error: unknown): Handler | undefined {
   if (!(error instanceof SqlError)) return undefined;
   const names = error instanceof Raised ? [error.exception] : ["STATEMENT_ERROR", "EXPRESSION_ERROR"];
   return handlers.find(({ catches }) => [...names, "OTHER"].some((name) => catches.includes(name)));
+}
+
+function sqlCode({ quirks }: Context, { code }: SqlError): number {
+  const side = { "090064": quirks.suspendErrorInScripts, "090094": quirks.resizeErrorInScripts }[code];
+  return Number(side === "other" ? UNKNOWN_CODE : code);
 }
 
 class Interpreter {
@@ -116,7 +121,7 @@ class Interpreter {
   }
 
   private handle({ body }: Handler, error: SqlError, outer: Scope): Promise<Jump> {
-    const scope = new Map(outer).set("SQLCODE", { value: Number(error.code) });
+    const scope = new Map(outer).set("SQLCODE", { value: sqlCode(this.ctx, error) });
     scope.set("SQLERRM", { value: error.message }).set("SQLSTATE", { value: error.sqlState });
     this.handling.push(error);
     return this.steps(body, scope).finally(() => this.handling.pop());

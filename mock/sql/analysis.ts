@@ -84,7 +84,8 @@ export function invalidReason(ctx: Context, view: Relation): string | undefined 
   if (ctx.catalog.get<Relation>(view.base.id)?.version !== view.base.version) {
     return `Base table ${view.base.path.join(".")} was dropped, renamed or altered. [mock]`;
   }
-  return view.suspended ? "Marked Materialized View as invalid manually." : undefined;
+  if (!view.suspended) return undefined;
+  return ctx.quirks.suspendedViewSaysManually ? "Marked Materialized View as invalid manually." : "Suspended. [mock]";
 }
 
 class Analyser {

@@ -10,7 +10,7 @@ import { parseBody } from "../scripting/grammar";
 import type { Parser } from "../sql/parser";
 import { integer, parseOptions, type Reader, type Readers, readProps, text } from "../sql/properties";
 import { type Actions, alterStatement, propertyActions } from "./alterations";
-import { JOB_READERS, jobCells, newJob, resumedJob, suspendedJob } from "./jobs";
+import { checkRepeat, JOB_READERS, jobCells, newJob, resumedJob, suspendedJob } from "./jobs";
 import { contactActions } from "./labels";
 import {
   create,
@@ -72,8 +72,10 @@ const createAlert: Statement = (p) => {
   p.expect("IF");
   const condition = p.parenthesized(() => parseCondition(p));
   p.expect("THEN");
+  const first = p.peek();
   const body = parseBody(p);
   return (ctx) => {
+    if (first.value === "DECLARE" && ctx.quirks.alertWithDeclare === "refused") throw p.unexpected(first);
     const define = (alert: Job): Job => {
       Object.assign(alert, { props: readProps(ctx, "ALERT", ALERT_READERS, assignments), body, condition });
       authorizeJob(ctx, alert, "create");
@@ -129,6 +131,7 @@ export const alerts: Statements = {
   "CREATE ALERT": createAlert,
   "ALTER ALERT": alterStatement("ALERT", actions, {
     before(alert, ctx, action) {
+      checkRepeat(alert, ctx, action);
       if (action !== "RESUME" && action !== "SUSPEND") requireSuspended(alert, ctx);
     },
   }),

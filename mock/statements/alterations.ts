@@ -92,7 +92,7 @@ export function renameAction<E extends Entity>(
   };
 }
 
-export function swapAction<E extends Entity>(follow?: (draft: E, other: E) => void): Actions<E> {
+export function swapAction<E extends Entity>(follow?: (draft: E, other: E, ctx: Context) => void): Actions<E> {
   return {
     "SWAP WITH": (p) => {
       const path = p.path();
@@ -100,7 +100,7 @@ export function swapAction<E extends Entity>(follow?: (draft: E, other: E) => vo
         const other = authorize(ctx, "swap with", find<E>(ctx, draft.kind, path));
         if (other.kind !== draft.kind) throw invented(`A ${draft.kind} can only be swapped with another.`);
         const { parent, name } = other;
-        follow?.(draft, other);
+        follow?.(draft, other, ctx);
         ctx.catalog.update<Entity>(other, { parent: draft.parent, name: draft.name });
         Object.assign(draft, { parent, name });
       };

@@ -51,7 +51,11 @@ function refreshActions(readers: Readers): Actions<Relation> {
       },
     }),
     SUSPEND: whenRefreshing((table, ctx) => suspendTable(ctx, table, "USER")),
-    RESUME: whenRefreshing((table, ctx) => resumeTable(ctx, table)),
+    RESUME: whenRefreshing((table, ctx) => {
+      if (!table.refresh!.suspended && ctx.quirks.repeatedTableResume === "refused")
+        throw invented(`'${table.name}' is not suspended.`);
+      resumeTable(ctx, table);
+    }),
     REFRESH: refresh(false),
     "REFRESH COPY SESSION": refresh(true),
   };

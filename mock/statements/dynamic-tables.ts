@@ -2,7 +2,7 @@
 import { authorize, authorizeImpersonation } from "../access/requirements";
 import type { Context } from "../account";
 import { complete, find, fullName, sourcesOf } from "../catalog/names";
-import type { Path, Props, Refresh, Relation } from "../catalog/types";
+import type { Path, Props, Refresh, Relation, Stream } from "../catalog/types";
 import { compilation, invalidIdentifier, invalidProperty, invalidValue, invented, uncoded } from "../errors";
 import { plainColumns } from "../sql/expression-shape";
 import { formatLag, lag } from "../sql/lag";
@@ -192,6 +192,10 @@ async function redefine(
     if (type !== other.type || collation !== other.collation)
       throw invented(`CREATE OR ALTER cannot change the type or collation of column '${name}'.`);
   });
+  if (wanted.query !== old.query && ctx.quirks.streamAfterNewQuery === "stale") {
+    for (const stream of ctx.catalog.referring<Stream>("kind:STREAM"))
+      if (stream.bases.includes(draft.id)) stream.lostPosition = true;
+  }
   Object.assign(draft, queryOf(wanted));
   prepareChangeTracking(ctx, configureRefresh(ctx, draft, definition))();
   for (const change of changes) await ctx.rows.altered(ctx, draft, change);

@@ -3,6 +3,7 @@ import { authorizeTransfer, grantorOf, mayRevoke } from "../access/requirements"
 import { insufficient, OWNERSHIP } from "../access/rights";
 import { granteeKey, granteeOf } from "../access/roles";
 import type { Context } from "../account";
+import { wrongKind } from "../catalog/names";
 import type { Entity, Grant, Job } from "../catalog/types";
 import { invented, SqlError } from "../errors";
 import { status } from "../result";
@@ -124,6 +125,8 @@ const revoke: Statement = (p) => {
     )
       throw invented("REVOKE takes TABLE for an interactive table.", "001003", "42000");
     const holders = holdersOf(ctx, target);
+    if (target.kind === "TABLE" && holders[0]?.kind === "INTERACTIVE TABLE" && ctx.quirks.revokeOnTable === "refused")
+      throw wrongKind(holders[0].entity, "TABLE");
     const grantee = granteeKey(findGrantee(ctx, named));
     for (const holder of holders) {
       const { entity, field } = holder;

@@ -39,6 +39,8 @@ const dropIndex: Statement = (p) => {
   const path = p.path();
   if (path.length < 2) throw p.unexpected();
   return (ctx) => {
+    if (path.length > 3 && ctx.quirks.dropIndexByFullName === "refused")
+      throw invented("An index name has too many qualifiers.", "001003", "42000");
     const table = find<Relation>(ctx, "TABLE", path.slice(0, -1));
     authorizeAlter(ctx, table, ["DROP INDEX"]);
     const indexes = withoutIndex(table, path.at(-1)!);

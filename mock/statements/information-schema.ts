@@ -99,6 +99,8 @@ function policyReferences(ctx: Context, args: CatalogArguments): Partial<Row>[] 
     );
   }
   const entity = subject(ctx, args.REF_ENTITY_NAME, args.REF_ENTITY_DOMAIN);
+  if (entity.kind === "INTERACTIVE TABLE" && ctx.quirks.interactivePolicyReferences === "refused")
+    throw invented(`'${entity.name}' is not of the domain ${args.REF_ENTITY_DOMAIN}.`);
   const attached = policiesOn(ctx, entity);
   const rows = policyRows(ctx, entity, attached);
   if (rows.length === 0 && attached.length > 0 && ctx.quirks.hiddenPolicyReferences === "error")

@@ -2,6 +2,7 @@
 import type { Context } from "../account";
 import type { Entity, Job } from "../catalog/types";
 import { schedule } from "../clock/schedule";
+import { invented } from "../errors";
 import type { Row } from "../result";
 import { json, type Readers, reference, text } from "../sql/properties";
 
@@ -14,6 +15,12 @@ export const JOB_READERS: Readers = {
 
 export function newJob(base: Entity): Job {
   return { ...base, body: "", after: [], started: false, failures: 0 };
+}
+
+export function checkRepeat({ kind, name, started }: Job, { quirks }: Context, action: string): void {
+  const side = kind === "TASK" ? quirks.repeatedTaskState : quirks.repeatedAlertState;
+  if (side === "refused" && action === (started ? "RESUME" : "SUSPEND"))
+    throw invented(`${name} is ${started ? "started" : "suspended"} already.`);
 }
 
 export function resumedJob({ account }: Context, job: Job): Partial<Job> {

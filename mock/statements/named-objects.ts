@@ -11,6 +11,7 @@ import {
 } from "../catalog/kinds";
 import { find, lookUp } from "../catalog/names";
 import type { Entity, Props, Relation } from "../catalog/types";
+import { unsupported } from "../errors";
 import { type Row, status, tabulate, yesNo } from "../result";
 import { opensBlock, parseBlock } from "../scripting/grammar";
 import { keyword } from "../sql/lexer";
@@ -125,6 +126,8 @@ const comment: Statement = (p) => {
     );
     if (!entity) return status();
     authorizeAlter(ctx, entity, ["SET COMMENT"]);
+    if (!onColumn && entity.kind === "INTERACTIVE TABLE" && ctx.quirks.interactiveTableComment === "refused")
+      throw unsupported("COMMENT ON an interactive table");
     if (onColumn) columnNamed(entity as Relation, path.at(-1)!).comment = text;
     else entity.props.COMMENT = text;
     ctx.catalog.update(entity, {});

@@ -108,8 +108,9 @@ function family(kind: string): Statements {
       kind,
       columns: "created_on, name, database_name, schema_name, kind, owner, comment, owner_role_type, options",
       row: () => ({ kind: underscored(kind), options: "" }),
+      onStandard: kind === LIFECYCLE ? undefined : "policiesOnStandard",
     }),
-    ...describeStatement(kind, ({ name, props }) =>
+    ...describeStatement(kind, ({ name, props }, { quirks }) =>
       tabulate(`name, signature, return_type, body${archiveColumns}`, [
         {
           name,
@@ -117,7 +118,7 @@ function family(kind: string): Statements {
           return_type: props.RETURNS,
           body: props.BODY,
           archive_for_days: props.ARCHIVE_FOR_DAYS,
-          archive_tier: props.ARCHIVE_TIER ?? "",
+          archive_tier: props.ARCHIVE_TIER ?? quirks.missingArchiveTier,
         },
       ]),
     ),

@@ -1,12 +1,13 @@
 import type { Context } from "../account";
 import type { Relation } from "../catalog/types";
-import { SqlError } from "../errors";
+import { invented, SqlError } from "../errors";
 import { analyse } from "../sql/analysis";
 import { keyword } from "../sql/lexer";
 import { parseQuery } from "../sql/query";
 import { parseCatalogQuery, readsCatalog } from "./catalog-queries";
 import { currentWarehouse, finishTransitions, isInteractive, useCompute } from "./compute";
 import type { Statement, Statements } from "./objects";
+import { baseTables } from "./pipelines";
 import { resumeGraph } from "./tasks";
 
 function checkReadable(ctx: Context, table: Relation): void {
@@ -14,14 +15,14 @@ function checkReadable(ctx: Context, table: Relation): void {
     throw new SqlError("002741", "55000", `Dynamic Table '${table.name}' is not initialized.`);
   }
   const warehouse = currentWarehouse(ctx);
-  if (
-    ctx.quirks.queryUnattachedTable === "refused" &&
-    warehouse &&
-    isInteractive(warehouse) &&
-    !warehouse.tables.includes(table.id)
-  ) {
-    throw new SqlError("010402", "55000", `Table ${table.name} is not bound to the current warehouse.`);
-  }
+  if (!warehouse || !isInteractive(warehouse)) return;
+  const isView = table.kind === "VIEW";
+  if (isView && ctx.quirks.viewOnInteractiveWarehouse === "refused")
+    throw invented(`An interactive warehouse cannot read view '${table.name}'.`);
+  const unbound = (isView ? baseTables(ctx, table) : [table]).find(({ id }) => !warehouse.tables.includes(id));
+  if (unbound && ctx.quirks.queryUnattachedTable === "refused")
+    throw new SqlError("010402", "55000", `Table ${unbound.name} is not bound to the current warehouse.`);
+  warehouse.queriedOn = ctx.account.now();
 }
 
 const select: Statement = (p) => {

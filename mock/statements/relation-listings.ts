@@ -25,11 +25,18 @@ import {
 
 export const BYTES_PER_ROW = 512;
 
+function interactiveText({ base, query }: Relation, text: string, { quirks }: Context): string {
+  const side = base ? quirks.interactiveViewText : quirks.interactiveTableText;
+  const shown = side === "rewritten" ? text.replace(query!, () => `select * from (${query}\n)`) : text;
+  return base && !quirks.interactiveViewKeyword ? shown.replace(/interactive\s+/i, "") : shown;
+}
+
 function textOf(relation: Relation, ctx: Context): string | undefined {
   const { quirks } = ctx;
   const hidden = quirks.emptyText || !mayReadDefinition(ctx, relation);
   if (hidden && relation.text !== undefined) return "";
-  return relation.refresh && quirks.textFollowsAlter ? refreshText(relation) : relation.text;
+  const text = relation.refresh && quirks.textFollowsAlter ? refreshText(relation) : relation.text;
+  return relation.interactive && text ? interactiveText(relation, text, ctx) : text;
 }
 
 function storageCells(relation: Relation, { quirks }: Context): Row {
@@ -138,7 +145,7 @@ function viewRow(view: Relation, ctx: Context): Partial<Row> {
     is_materialized: trueFalse(view.base),
     source_database_name,
     source_schema_name,
-    source_table_name,
+    source_table_name: view.interactive && !ctx.quirks.interactiveViewSource ? "" : source_table_name,
     refreshed_on: new Date(view.createdOn),
     compacted_on: new Date(view.createdOn),
     invalid: trueFalse(invalid),
@@ -256,6 +263,7 @@ export const relationListings: Statements = {
   ...showStatement<Relation>("MATERIALIZED VIEWS", {
     kind: "MATERIALIZED VIEW",
     row: viewRow,
+    onStandard: "materializedViewsOnStandard",
     cutsOff: true,
     unpaged: true,
     columns: `created_on, name, reserved, database_name, schema_name, cluster_by, rows, bytes, source_database_name,

@@ -77,9 +77,10 @@ export interface RelationRules {
   redefine?(draft: Relation, wanted: Relation): void | Promise<void>;
 }
 
-function keepAttachments({ catalog }: Context, old: Entity, successor: Entity): void {
+/** `moves` has, by a table's id, the one that takes its place on every warehouse, if any does. */
+export function moveAttachments({ catalog }: Context, moves: Record<number, [number] | []>): void {
   for (const warehouse of catalog.referring<Warehouse>("kind:WAREHOUSE")) {
-    warehouse.tables = warehouse.tables.map((id) => (id === old.id ? successor.id : id));
+    warehouse.tables = warehouse.tables.flatMap((id) => moves[id] ?? id);
   }
 }
 
@@ -228,7 +229,7 @@ export function createRelation(ctx: Context, definition: Definition, rules: Rela
     if (model && relation.cloned) await ctx.rows.cloned(ctx, relation, model);
     else if (!definition.backfillFrom) await ctx.rows.created(home, relation, loads ? query : undefined);
     else if (loads) await ctx.rows.refreshed(home, relation, query!);
-    if (old && !ctx.quirks.replaceDetaches) keepAttachments(ctx, old, relation);
+    if (old && !ctx.quirks.replaceDetaches) moveAttachments(ctx, { [old.id]: [relation.id] });
     return relation;
   };
   return create<Relation>(ctx, creation, build, (draft) => redefine(ctx, draft, definition, rules));
@@ -255,6 +256,8 @@ export const renameRelation = renameAction<Relation>((draft, ctx, old) => {
   if (isHybrid(draft) && ctx.catalog.pathOf(draft)[0] !== ctx.catalog.pathOf(old)[0]) {
     throw invented("A hybrid table cannot move to another database.");
   }
+  if (!ctx.quirks.attachmentFollowsRename) moveAttachments(ctx, { [draft.id]: [] });
+  if (draft.interactive && !ctx.quirks.grantFollowsRename) draft.grants = [];
   draft.version++;
 });
 

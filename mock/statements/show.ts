@@ -33,6 +33,8 @@ export interface Listing<E> {
   only?: Record<string, (entity: E) => boolean>;
   /** Every role sees all of them. */
   listsAll?: boolean;
+  /** For a kind that Standard Edition lacks: the quirk that says what its listing does there. */
+  onStandard?: "materializedViewsOnStandard" | "policiesOnStandard";
 }
 
 export interface Scope {
@@ -165,6 +167,9 @@ export function showStatement<E extends Entity>(what: string, listing: Listing<E
     const limit = unpaged ? undefined : parseLimit(p);
     const from = limit !== undefined && p.accept("FROM") ? p.string() : undefined;
     return (ctx) => {
+      const side = listing.onStandard && ctx.account.edition === "standard" && ctx.quirks[listing.onStandard];
+      if (side === "unsupported") ctx.account.requireEnterprise(what);
+      if (side === "refused") throw invented(`This edition has no ${what}.`);
       const wanted = ({ name }: E): boolean =>
         (from === undefined || name > from) && name.startsWith(prefix) && like(name);
       const keep = (entity: E): boolean => wanted(entity) && includes(entity, ctx) && (!only || only(entity));

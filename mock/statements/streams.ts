@@ -118,7 +118,7 @@ function row(stream: Stream, ctx: Context): Partial<Row> {
     base_tables: stream.bases.map(nameOf).join(", "),
     type: "DELTA",
     kind: "DELTA",
-    stale: trueFalse(broken || ctx.account.now() > (after ?? Infinity)),
+    stale: trueFalse(broken || stream.lostPosition || ctx.account.now() > (after ?? Infinity)),
     mode: modeOf(stream.props),
     stale_after: timestamp(after),
     invalid_reason: "N/A",

@@ -15,7 +15,7 @@ import { dropStatement, type Statement, type Statements } from "./objects";
 import { parameterReaders } from "./parameters";
 import { lifecycleActions, policyActions } from "./policy-uses";
 import { redefineTable } from "./redefinitions";
-import { clusteringActions, createRelation, renameRelation } from "./relations";
+import { clusteringActions, createRelation, moveAttachments, renameRelation } from "./relations";
 import { checkRetention } from "./retention";
 import { describeSearchOptimization, searchActions } from "./search-optimization";
 
@@ -28,7 +28,9 @@ export const TABLE_READERS: Readers = {
   ENABLE_SCHEMA_EVOLUTION: boolean,
 };
 
-export const swapRelations = swapAction<Relation>((draft, other) => {
+export const swapRelations = swapAction<Relation>((draft, other, ctx) => {
+  if (ctx.quirks.attachmentAfterSwap === "name")
+    moveAttachments(ctx, { [draft.id]: [other.id], [other.id]: [draft.id] });
   draft.version++;
   other.version++;
 });

@@ -4,7 +4,7 @@ import { asOwner, find, fullName, probe, within } from "../catalog/names";
 import type { Entity, Job, Path, Props } from "../catalog/types";
 import { runGraph } from "../clock/runs";
 import { intervalSeconds } from "../clock/schedule";
-import { invalidValue, invented, SqlError, uncoded, unsupported } from "../errors";
+import { invalidProperty, invalidValue, invented, SqlError, uncoded, unsupported } from "../errors";
 import { status } from "../result";
 import { parseBody } from "../scripting/grammar";
 import { keyword, qualified, tokenize } from "../sql/lexer";
@@ -21,7 +21,7 @@ import {
 } from "../sql/properties";
 import { sizeRank } from "../sql/sizes";
 import { type Actions, alterStatement, propertyActions } from "./alterations";
-import { JOB_READERS, newJob, resumedJob, suspendedJob } from "./jobs";
+import { checkRepeat, JOB_READERS, newJob, resumedJob, suspendedJob } from "./jobs";
 import { contactActions } from "./labels";
 import {
   create,
@@ -99,6 +99,8 @@ function check(task: Job, ctx: Context): void {
   const { props, condition } = task;
   if (props.SCHEDULE && !isRoot(task))
     throw invented(`Task ${task.name} cannot have both a schedule and a predecessor.`, "091400");
+  if ("AUTOCOMMIT" in props && ctx.quirks.taskAutocommit === "refused")
+    throw invalidProperty("AUTOCOMMIT", "TASK");
   if (props.AUTOCOMMIT === false) throw invalidValue("FALSE", "AUTOCOMMIT");
   if (task.finalizes !== undefined && task.after.length > 0)
     throw invented("A finalizer cannot have predecessors.");
@@ -257,6 +259,7 @@ export const tasks: Statements = {
   "CREATE TASK": createTask,
   "ALTER TASK": alterStatement("TASK", actions, {
     before(task, ctx, action) {
+      checkRepeat(task, ctx, action);
       if (!isRoot(task) || (action !== "RESUME" && action !== "SUSPEND")) requireSuspendedRoot(ctx, task);
     },
     check(task, ctx) {

@@ -74,6 +74,6 @@ export class Connection {
   }
 
   private run(sql: string, context: SessionContext, deadline: Deadline): Promise<Row[]> {
-    return this.sessions.run(context, (session) => session.run(sql, deadline));
+    return this.sessions.run(context, (session) => session.run(sql, deadline, context.describeOnly));
   }
 }

@@ -15,6 +15,8 @@ export interface SessionContext {
   schema?: string;
   /** Log in for this one statement, which changes its session: CREATE WAREHOUSE, DATABASE and SCHEMA do. */
   isolated?: boolean;
+  /** Compile the query, and do not run it. */
+  describeOnly?: boolean;
 }
 
 const APPLICATION = "pulumi-snowplan";

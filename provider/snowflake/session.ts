@@ -38,7 +38,7 @@ export class Silence extends SnowflakeError {}
 export class Session {
   constructor(private readonly connection: Sdk.Connection) {}
 
-  async run(sql: string, { seconds, hint }: Deadline): Promise<Row[]> {
+  async run(sql: string, { seconds, hint }: Deadline, describeOnly?: boolean): Promise<Row[]> {
     let statement!: Sdk.RowStatement;
     // The driver does not report that it posted a statement again, as it does after a lost reply.
     let reposted = false;
@@ -51,6 +51,7 @@ export class Session {
       const result = new Promise<void>((resolve, reject) => {
         statement = this.connection.execute({
           sqlText: sql,
+          describeOnly,
           complete: (error) => (error ? reject(error) : resolve()),
         });
       }).then(() => readRows(statement));

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { GUESSES } from "../../guesses";
 import { QUIRKS } from "../../mock";
 import { everyKind, ground, ORDERS_QUERY, SCHEMA, serving } from "../kinds/fixtures";
 import { startAccount } from "../support/account";
@@ -100,8 +101,26 @@ describe("accounts differ", () => {
   const sides = Object.entries(QUIRKS).flatMap(([quirk, values]) =>
     values.slice(1).map((value) => ({ [quirk]: value })),
   );
+  /** The provider still depends on these guesses. When it stops, rewrite the guess's `ifWrong`. */
+  const HARMFUL = [
+    "interactiveTableText",
+    "interactiveTableComment",
+    "interactivePolicyReferences",
+    "interactiveViewText",
+    "interactiveViewKeyword",
+  ];
+  const isHarmful = (quirks) => HARMFUL.some((name) => name in quirks);
+
+  it.each(sides.filter(isHarmful))(
+    "and the probe warns that a stack does not converge with %j",
+    async (quirks) => {
+      await expect(converges(quirks)).rejects.toThrow(/Snowflake error|to deeply equal/);
+      expect(GUESSES[Object.keys(quirks)[0]].ifWrong).toBeDefined();
+    },
+  );
+
   it.each([
-    ...sides,
+    ...sides.filter((quirks) => !isHarmful(quirks)),
     { extraColumns: ["budget", "reserved_2"] },
     {
       omitColumns: [

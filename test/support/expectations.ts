@@ -4,7 +4,7 @@ import type { Resources } from "../../tools/simulator/stack";
 import { assertRanAsPreviewed } from "../../tools/soak/as-previewed";
 import { isRead } from "../../tools/simulator/statements";
 
-/** What tests ask of a stack on an account, mock or real. `sent` gives the statements since `clearSent`. */
+/** What tests ask of a stack on an account. `sent` gives the statements since `clearSent`. */
 export function withExpectations({ stack, execute, sent, clearSent }) {
   const account = {
     stack,

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { format, resolveConfig } from "prettier";
+import { guessesPage } from "./guesses";
 import { codesPage, resourcesPage, settingsPage } from "./reference";
 import { resourcesSource } from "./resources";
 
@@ -12,6 +13,7 @@ export async function generatedFiles(): Promise<Record<string, string>> {
     "sdk/resources.ts": await format(resourcesSource(), { ...style, parser: "typescript" }),
     "docs/resources.md": resourcesPage(),
     "docs/codes.md": codesPage(),
+    "docs/guesses.md": guessesPage(),
     "docs/settings.md": settingsPage(),
   };
 }

@@ -15,14 +15,14 @@ const CHANGES = {
   setting: "no SQL",
 };
 
-function table(header: string[], rows: string[][]): string {
+export function table(header: string[], rows: string[][]): string {
   const lines = [header, header.map(() => "---"), ...rows];
   return lines
     .map((cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`)
     .join("\n");
 }
 
-function page(title: string, ...sections: string[]): string {
+export function page(title: string, ...sections: string[]): string {
   return `${[GENERATED, `# ${title}`, ...sections].join("\n\n")}\n`;
 }
 

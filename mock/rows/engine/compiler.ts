@@ -15,7 +15,10 @@ import { storedType } from "./values";
 
 const SCANNED_AS: Record<string, string> = { text: "VARCHAR", real: "FLOAT", variant: "VARIANT" };
 
-function resultScan({ session }: Context, queryId = ""): Dataset {
+function resultScan({ session, catalog, quirks }: Context, queryId = ""): Dataset {
+  const inTask = session.job && catalog.get(session.job.id)?.kind === "TASK";
+  if (inTask && session.serverless && quirks.serverlessResultScan === "refused")
+    throw unsupported("RESULT_SCAN in a serverless task");
   const asksFor = (name: string): boolean => queryId.replaceAll(/\s/g, "").toUpperCase() === name;
   let result: Result | undefined;
   if (asksFor("SNOWFLAKE.ALERT.GET_CONDITION_QUERY_UUID()")) result = session.job?.conditionResult;

@@ -9,7 +9,7 @@ import { type Cell, list, type Row } from "../../result";
 import { qualified } from "../../sql/lexer";
 import { parsePath } from "../../sql/parser";
 import { warehouseNamed } from "../../statements/compute";
-import { comingTaskRuns, refreshingTables } from "./runs";
+import { comingTaskRuns, lastInteractiveQuery, refreshingTables } from "./runs";
 import type { Dataset, Usage } from "./usage";
 import { HOUR_MS } from "./views";
 import * as columns from "./columns";
@@ -59,8 +59,10 @@ function isWatched(
   );
 }
 
-function tablesNamed(ctx: Context, all: Row[], name: Cell | undefined): Row[] {
-  const rows = all.filter((row) => isWatched(ctx, row, "OBJECT"));
+function tablesNamed(ctx: Context, all: Row[], name: Cell | undefined, listsInteractive: boolean): Row[] {
+  const isListed = ({ QUALIFIED_NAME }: Row): boolean =>
+    listsInteractive || probe(ctx, "OBJECT", parsePath(String(QUALIFIED_NAME)))?.kind !== "INTERACTIVE TABLE";
+  const rows = all.filter((row) => isWatched(ctx, row, "OBJECT") && isListed(row));
   if (name === undefined) return rows;
   const wanted = qualified(complete(ctx, "OBJECT", parsePath(String(name))));
   return rows.filter((row) => row.QUALIFIED_NAME === wanted);
@@ -80,8 +82,7 @@ const FUNCTIONS: Record<string, TableFunction> = {
         : ctx.session.warehouse;
       const watched = warehouseNamed(ctx, warehouse);
       if (watched) authorize(ctx, "watch a warehouse", watched);
-      const own = usage
-        .ended(ctx, "QUERY_HISTORY")
+      const own = [...usage.ended(ctx, "QUERY_HISTORY"), ...lastInteractiveQuery(ctx, watched)]
         .filter((row) => row.WAREHOUSE_NAME === warehouse)
         .filter((row) => values.INCLUDE_CLIENT_GENERATED_STATEMENT || !row.IS_CLIENT_GENERATED_STATEMENT);
       return inRange(
@@ -120,6 +121,7 @@ const FUNCTIONS: Record<string, TableFunction> = {
         ctx,
         usage.ended(ctx, "DYNAMIC_TABLE_REFRESH_HISTORY"),
         values.NAME,
+        ctx.quirks.interactiveInRefreshHistory,
       ).filter((row) => String(row.QUALIFIED_NAME).toUpperCase().startsWith(prefix));
       const to = timeOf(values.DATA_TIMESTAMP_END) ?? ctx.account.now();
       const from = timeOf(values.DATA_TIMESTAMP_START) ?? to - DAY_MS;
@@ -136,7 +138,8 @@ const FUNCTIONS: Record<string, TableFunction> = {
       const since = timeOf(values.REFRESH_DATA_TIMESTAMP_START) ?? ctx.account.now() - RETENTION_MS;
       const rank = (row: Row): number =>
         STATE_ORDER.indexOf(String(row.LAST_COMPLETED_REFRESH_STATE ?? "SUCCEEDED"));
-      return tablesNamed(ctx, refreshingTables(ctx, refreshes, since), values.NAME).sort(
+      const tables = refreshingTables(ctx, refreshes, since);
+      return tablesNamed(ctx, tables, values.NAME, ctx.quirks.interactiveInDynamicTables).sort(
         (a, b) => rank(a) - rank(b),
       );
     },

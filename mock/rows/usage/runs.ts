@@ -1,9 +1,10 @@
 // What the mock itself ran, as rows of the history sources. A run takes no time.
 import type { Context, Run } from "../../account";
 import { fullName, probe } from "../../catalog/names";
-import type { Job, Relation } from "../../catalog/types";
+import type { Job, Relation, Warehouse } from "../../catalog/types";
 import { parseSchedule } from "../../clock/schedule";
 import type { Row } from "../../result";
+import { completeRow } from "./records";
 import type { UsageView } from "./views";
 
 export const RUNS_IN: Partial<Record<Run["kind"], UsageView>> = {
@@ -49,6 +50,12 @@ export function rowOfRun(
   };
 }
 
+export function lastInteractiveQuery({ quirks }: Context, warehouse: Warehouse | undefined): Row[] {
+  if (warehouse?.queriedOn === undefined) return [];
+  const cells = { WAREHOUSE_NAME: warehouse.name, WAREHOUSE_TYPE: quirks.interactiveTypeInHistory };
+  return [completeRow("QUERY_HISTORY", { ...cells, QUERY_TYPE: "SELECT" }, warehouse.queriedOn)];
+}
+
 /** The next run of each started task that has a schedule. */
 export function comingTaskRuns(ctx: Context): Row[] {
   return ctx.catalog
@@ -59,7 +66,7 @@ export function comingTaskRuns(ctx: Context): Row[] {
       STATE: "SCHEDULED",
       QUERY_TEXT: task.body,
       SCHEDULED_TIME: new Date(
-        parseSchedule(String(task.props.SCHEDULE))(ctx.account.now(), task.resumedOn!),
+        parseSchedule(String(task.props.SCHEDULE), ctx.quirks)(ctx.account.now(), task.resumedOn!),
       ),
     }));
 }
