@@ -37,7 +37,8 @@ export const ATTACHMENTS = {
   attachedTableLimit: guess({
     assumes: "An interactive warehouse takes more than 10 tables; Snowflake documents 100.",
     sides: [100, 10],
-    ifWrong: "Attaching the eleventh table fails. Set snowplan:maxAttachedTables to 10, and the plan refuses it.",
+    ifWrong:
+      "Attaching the eleventh table fails. Set snowplan:maxAttachedTables to 10, and the plan refuses it.",
     async probe(lab) {
       await lab.once(idleWarehouse);
       const ten: string[] = [];
@@ -105,7 +106,8 @@ export const ATTACHMENTS = {
   attachmentFollowsRename: guess({
     assumes: "A table that is renamed stays attached.",
     sides: [true, false],
-    ifWrong: "A renamed table is no longer kept warm, until the next `pulumi up --refresh` attaches it again.",
+    ifWrong:
+      "A renamed table is no longer kept warm, until the next `pulumi up --refresh` attaches it again.",
     async probe(lab) {
       const [table, name] = [await newAttachedTable(lab), lab.newName()];
       return isAttachedAfter(lab, `ALTER TABLE ${table} RENAME TO ${name}`, name);

@@ -6,7 +6,9 @@ const NO_WAREHOUSE = /^000606$/;
 
 /** Where Snowflake places an unknown column that follows this character. */
 async function positionAfter(lab: Lab, character: string): Promise<number> {
-  const { text = "" } = await lab.ask(`SELECT '${character}', no_such_column FROM ${await lab.once(newTable)}`);
+  const { text = "" } = await lab.ask(
+    `SELECT '${character}', no_such_column FROM ${await lab.once(newTable)}`,
+  );
   const position = /at position (\d+)/.exec(text)?.[1];
   if (position === undefined) throw new NotTried("not-applicable");
   return Number(position);

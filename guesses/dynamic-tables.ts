@@ -36,7 +36,8 @@ export const DYNAMIC_TABLES = {
   repeatedTableResume: guess({
     assumes: "Resuming a dynamic table that is not suspended is harmless.",
     sides: ["accepted", "refused"],
-    ifWrong: "A run that resumes several tables of a pipeline can fail, since resuming one resumes those that read it.",
+    ifWrong:
+      "A run that resumes several tables of a pipeline can fail, since resuming one resumes those that read it.",
     async probe(lab) {
       const alter = `ALTER DYNAMIC TABLE ${await newDynamicTable(lab, UNLOADED)}`;
       for (const action of ["SUSPEND", "RESUME"]) await lab.run(`${alter} ${action}`);
@@ -108,13 +109,15 @@ export const DYNAMIC_TABLES = {
   }),
 
   streamAfterNewQuery: guess({
-    assumes: "A stream on a dynamic table does not go stale when `CREATE OR ALTER` gives the table a new query.",
+    assumes:
+      "A stream on a dynamic table does not go stale when `CREATE OR ALTER` gives the table a new query.",
     sides: ["kept", "stale"],
     async probe(lab) {
       const mode = "REFRESH_MODE = INCREMENTAL";
       const table = await newDynamicTable(lab, mode);
       const stream = await lab.make("STREAM", `ON DYNAMIC TABLE ${table}`);
-      const isStale = async (): Promise<boolean> => String((await lab.show("STREAMS", stream)).stale) === "true";
+      const isStale = async (): Promise<boolean> =>
+        String((await lab.show("STREAMS", stream)).stale) === "true";
       if (await isStale()) throw new NotTried("not-applicable");
       const query = `SELECT id FROM ${await lab.once(newTable)} WHERE id > 0`;
       await lab.run(

@@ -58,7 +58,10 @@ export function lastPart(name: string): string {
 export function textOf({ text }: Row): string {
   // It is empty for a role that may not see the definition.
   if (!text) throw new NotTried("privilege");
-  return String(text).toUpperCase().replace(/\s+/g, " ").replace(/[ ;]+$/, "");
+  return String(text)
+    .toUpperCase()
+    .replace(/\s+/g, " ")
+    .replace(/[ ;]+$/, "");
 }
 
 export function spareWarehouse(lab: Lab): Promise<string> {
@@ -75,7 +78,10 @@ export async function idleWarehouse(lab: Lab): Promise<Created> {
 
 /** Each start bills an hour, so it is started here and nowhere else. */
 export async function startedWarehouse(lab: Lab): Promise<Created> {
-  const name = await lab.create("started", "WAREHOUSE_SIZE = XSMALL AUTO_SUSPEND = 86400 AUTO_RESUME = FALSE");
+  const name = await lab.create(
+    "started",
+    "WAREHOUSE_SIZE = XSMALL AUTO_SUSPEND = 86400 AUTO_RESUME = FALSE",
+  );
   const asCreated = await lab.show("WAREHOUSES", name);
   await lab.run(`ALTER WAREHOUSE ${name} RESUME IF SUSPENDED`);
   await lab.waitFor(async () => (await lab.show("WAREHOUSES", name)).state === "STARTED" || undefined);

@@ -66,7 +66,8 @@ export class NotTried extends Error {
 }
 
 /** Either Snowflake ran a statement, or it refused it with this code and text. */
-export type Answer = { rows: Row[]; code?: undefined; text?: undefined } | { rows?: undefined; code: string; text: string };
+export type Answer =
+  { rows: Row[]; code?: undefined; text?: undefined } | { rows?: undefined; code: string; text: string };
 
 export interface Question {
   /** Codes that answer the question, although elsewhere they mean a missing privilege. */

@@ -99,7 +99,10 @@ export const INTERACTIVE_TABLES = {
     async probe(lab) {
       const query = `AS SELECT * FROM ${await lab.once(newTable)}`;
       const table = await newFilledStaticTable(lab);
-      return verdict(lab, `CREATE OR REPLACE INTERACTIVE TABLE ${table} CLUSTER BY (id) COPY GRANTS ${query}`);
+      return verdict(
+        lab,
+        `CREATE OR REPLACE INTERACTIVE TABLE ${table} CLUSTER BY (id) COPY GRANTS ${query}`,
+      );
     },
   }),
 
@@ -119,7 +122,9 @@ export const INTERACTIVE_TABLES = {
     sides: [false, true],
     async probe(lab) {
       const table = lastPart(await lab.once(refreshing));
-      return (await lab.run(`SHOW DYNAMIC TABLES IN SCHEMA ${lab.schema}`)).some(({ name }) => name === table);
+      return (await lab.run(`SHOW DYNAMIC TABLES IN SCHEMA ${lab.schema}`)).some(
+        ({ name }) => name === table,
+      );
     },
   }),
 
@@ -127,7 +132,9 @@ export const INTERACTIVE_TABLES = {
     assumes: "An interactive table still shows its initialization warehouse after its first load.",
     sides: [true, false],
     async probe(lab) {
-      return Boolean((await lab.show("INTERACTIVE TABLES", await lab.once(refreshing))).initialization_warehouse);
+      return Boolean(
+        (await lab.show("INTERACTIVE TABLES", await lab.once(refreshing))).initialization_warehouse,
+      );
     },
   }),
 
@@ -249,12 +256,15 @@ export const INTERACTIVE_TABLES = {
     ifWrong: "Such a view is made as a standard one, and each plan rebuilds it. Leave `clusterBy` out.",
     async probe(lab) {
       // Only the text tells the two kinds apart.
-      if (!textOf(await lab.once(interactiveView)).includes("INTERACTIVE")) throw new NotTried("not-applicable");
+      if (!textOf(await lab.once(interactiveView)).includes("INTERACTIVE"))
+        throw new NotTried("not-applicable");
       const view = await lab.make(
         "INTERACTIVE MATERIALIZED VIEW",
         `(id) CLUSTER BY (id) AS ${await viewQuery(lab)}`,
       );
-      return textOf(await lab.show("MATERIALIZED VIEWS", view)).includes("INTERACTIVE") ? "interactive" : "plain";
+      return textOf(await lab.show("MATERIALIZED VIEWS", view)).includes("INTERACTIVE")
+        ? "interactive"
+        : "plain";
     },
   }),
 };

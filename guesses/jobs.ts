@@ -67,7 +67,8 @@ export const JOBS = {
   taskAutocommit: guess({
     assumes: "A task can set `AUTOCOMMIT = TRUE` as a session parameter.",
     sides: ["accepted", "refused"],
-    ifWrong: "On an account with AUTOCOMMIT off, the tasks of FanIn and HotColdTiering cannot be made to write.",
+    ifWrong:
+      "On an account with AUTOCOMMIT off, the tasks of FanIn and HotColdTiering cannot be made to write.",
     async probe(lab) {
       await lab.make("TASK", taskDefinition(lab, "TIMEZONE = 'UTC'"));
       return verdict(lab, `CREATE TASK ${lab.newName()} ${taskDefinition(lab, "AUTOCOMMIT = TRUE")}`);

@@ -59,7 +59,10 @@ export const RUNNING = {
     startsInteractive: true,
     async probe(lab) {
       await lab.once(servedTable);
-      const history = tableFunction(lab, `QUERY_HISTORY_BY_WAREHOUSE(WAREHOUSE_NAME => '${lab.names.started}')`);
+      const history = tableFunction(
+        lab,
+        `QUERY_HISTORY_BY_WAREHOUSE(WAREHOUSE_NAME => '${lab.names.started}')`,
+      );
       const types = `SELECT warehouse_type FROM ${history} WHERE query_type = 'SELECT' AND warehouse_type IS NOT NULL`;
       return (await lab.waitFor(async () => (await lab.run(types))[0])).WAREHOUSE_TYPE;
     },

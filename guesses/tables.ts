@@ -31,7 +31,9 @@ export const TABLES = {
     assumes: "`SHOW HYBRID TABLES` counts the rows of a new table.",
     sides: ["counted", null],
     async probe(lab) {
-      return (await lab.show("HYBRID TABLES", await lab.once(newHybridTable))).rows === null ? null : "counted";
+      return (await lab.show("HYBRID TABLES", await lab.once(newHybridTable))).rows === null
+        ? null
+        : "counted";
     },
   }),
 
@@ -47,7 +49,10 @@ export const TABLES = {
     sides: ["accepted", "refused"],
     ifWrong: "Adding such a key to a HybridTable fails, and the table has to be made again with it.",
     async probe(lab) {
-      return verdict(lab, `ALTER TABLE ${await lab.once(newHybridTable)} ADD CONSTRAINT one_code UNIQUE (code)`);
+      return verdict(
+        lab,
+        `ALTER TABLE ${await lab.once(newHybridTable)} ADD CONSTRAINT one_code UNIQUE (code)`,
+      );
     },
   }),
 
@@ -82,7 +87,8 @@ export const TABLES = {
   policiesOnStandard: guess({
     assumes: "On Standard Edition, the listings of access policies are empty.",
     sides: ["empty", "unsupported", "refused"],
-    ifWrong: 'With "unsupported", the error 000002, nothing. With any other error, dropping a schema or database fails.',
+    ifWrong:
+      'With "unsupported", the error 000002, nothing. With any other error, dropping a schema or database fails.',
     probe: (lab) =>
       listingOnStandard(
         lab,

@@ -31,7 +31,8 @@ export const WAREHOUSES = {
   automaticScaleFactor: guess({
     assumes: "Where query acceleration is on by default, its scale factor is 8.",
     sides: [8, 2],
-    ifWrong: "The cost estimate's upper end is off for a warehouse that declares no factor. With 2, it is too high.",
+    ifWrong:
+      "The cost estimate's upper end is off for a warehouse that declares no factor. With 2, it is too high.",
     async probe(lab) {
       const row = await spareRow(lab);
       if (String(row.enable_query_acceleration) !== "true") throw new NotTried("not-applicable");
@@ -48,7 +49,8 @@ export const WAREHOUSES = {
   suspendErrorInScripts: guess({
     assumes: "In Snowflake Scripting, suspending a suspended warehouse gives the SQLCODE 90064.",
     sides: [90064, "other"],
-    ifWrong: "A scaling task that suspends or resizes a warehouse fails if the warehouse is suspended already.",
+    ifWrong:
+      "A scaling task that suspends or resizes a warehouse fails if the warehouse is suspended already.",
     async probe(lab) {
       const code = await sqlCodeOf(lab, `ALTER WAREHOUSE ${await lab.once(spareWarehouse)} SUSPEND`);
       return code === 90064 ? code : "other";

@@ -3,7 +3,9 @@ import { readReport } from "../guesses/report";
 import type { Edition } from "./account";
 
 /** The sides of each guess about Snowflake. The first is the default. A new one goes in guesses/, with its probe. */
-export const QUIRKS = Object.fromEntries(Object.entries(GUESSES).map(([name, { sides }]) => [name, sides])) as {
+export const QUIRKS = Object.fromEntries(
+  Object.entries(GUESSES).map(([name, { sides }]) => [name, sides]),
+) as {
   readonly [Name in keyof Guesses]: Guesses[Name]["sides"];
 };
 

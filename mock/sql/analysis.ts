@@ -85,7 +85,9 @@ export function invalidReason(ctx: Context, view: Relation): string | undefined 
     return `Base table ${view.base.path.join(".")} was dropped, renamed or altered. [mock]`;
   }
   if (!view.suspended) return undefined;
-  return ctx.quirks.suspendedViewSaysManually ? "Marked Materialized View as invalid manually." : "Suspended. [mock]";
+  return ctx.quirks.suspendedViewSaysManually
+    ? "Marked Materialized View as invalid manually."
+    : "Suspended. [mock]";
 }
 
 class Analyser {

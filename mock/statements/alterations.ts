@@ -92,7 +92,9 @@ export function renameAction<E extends Entity>(
   };
 }
 
-export function swapAction<E extends Entity>(follow?: (draft: E, other: E, ctx: Context) => void): Actions<E> {
+export function swapAction<E extends Entity>(
+  follow?: (draft: E, other: E, ctx: Context) => void,
+): Actions<E> {
   return {
     "SWAP WITH": (p) => {
       const path = p.path();

@@ -125,7 +125,11 @@ const revoke: Statement = (p) => {
     )
       throw invented("REVOKE takes TABLE for an interactive table.", "001003", "42000");
     const holders = holdersOf(ctx, target);
-    if (target.kind === "TABLE" && holders[0]?.kind === "INTERACTIVE TABLE" && ctx.quirks.revokeOnTable === "refused")
+    if (
+      target.kind === "TABLE" &&
+      holders[0]?.kind === "INTERACTIVE TABLE" &&
+      ctx.quirks.revokeOnTable === "refused"
+    )
       throw wrongKind(holders[0].entity, "TABLE");
     const grantee = granteeKey(findGrantee(ctx, named));
     for (const holder of holders) {

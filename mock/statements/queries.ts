@@ -19,7 +19,9 @@ function checkReadable(ctx: Context, table: Relation): void {
   const isView = table.kind === "VIEW";
   if (isView && ctx.quirks.viewOnInteractiveWarehouse === "refused")
     throw invented(`An interactive warehouse cannot read view '${table.name}'.`);
-  const unbound = (isView ? baseTables(ctx, table) : [table]).find(({ id }) => !warehouse.tables.includes(id));
+  const unbound = (isView ? baseTables(ctx, table) : [table]).find(
+    ({ id }) => !warehouse.tables.includes(id),
+  );
   if (unbound && ctx.quirks.queryUnattachedTable === "refused")
     throw new SqlError("010402", "55000", `Table ${unbound.name} is not bound to the current warehouse.`);
   warehouse.queriedOn = ctx.account.now();

@@ -91,7 +91,8 @@ const actions: Actions<Warehouse> = {
   ...renameAction<Warehouse>(({ name }, ctx, old) => {
     if (ctx.session.warehouse === old.name) ctx.session.warehouse = name;
     if (ctx.quirks.sessionFollowsWarehouseRename) {
-      for (const session of ctx.account.loggedIn) if (session.warehouse === old.name) session.warehouse = name;
+      for (const session of ctx.account.loggedIn)
+        if (session.warehouse === old.name) session.warehouse = name;
     }
     if (!ctx.quirks.fallbackFollowsRename) return;
     for (const { props } of ctx.catalog.referring("kind:WAREHOUSE")) {
@@ -107,7 +108,12 @@ const actions: Actions<Warehouse> = {
       if ("WAIT_FOR_COMPLETION" in given && !given.WAREHOUSE_SIZE)
         throw invented("WAIT_FOR_COMPLETION needs WAREHOUSE_SIZE.");
       delete draft.props.WAIT_FOR_COMPLETION;
-      if (!given.WAREHOUSE_SIZE && isInteractive(draft) && underWay(draft.suspending) && ctx.quirks.alterWhileSuspending === "refused")
+      if (
+        !given.WAREHOUSE_SIZE &&
+        isInteractive(draft) &&
+        underWay(draft.suspending) &&
+        ctx.quirks.alterWhileSuspending === "refused"
+      )
         throw invented(`Warehouse '${draft.name}' cannot be changed while it suspends.`);
       if (given.WAREHOUSE_TYPE) {
         fillDefaults(ctx, draft.props);

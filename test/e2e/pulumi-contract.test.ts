@@ -7,6 +7,7 @@ import { describeWithEngine } from "../support/engine";
 describeWithEngine("Pulumi's private parts", () => {
   it("behave as internals.ts says, in a first run and with a saved state", async () => {
     const { run } = await startDeployment({ program: CONTRACT_PROGRAM });
-    for (const saved of [0, 1]) expect((await run("up --skip-preview")).output).toContain(`${CONTRACT_HOLDS} ${saved}`);
+    for (const saved of [0, 1])
+      expect((await run("up --skip-preview")).output).toContain(`${CONTRACT_HOLDS} ${saved}`);
   });
 });

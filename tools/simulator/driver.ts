@@ -51,12 +51,24 @@ class Connection {
     );
   }
 
-  execute({ sqlText, describeOnly, complete }: { sqlText: string; describeOnly?: boolean; complete: Done }): object {
+  execute({
+    sqlText,
+    describeOnly,
+    complete,
+  }: {
+    sqlText: string;
+    describeOnly?: boolean;
+    complete: Done;
+  }): object {
     const requestId = randomUUID();
     let result: Partial<WireResult> = {};
     const run = async (): Promise<void> => {
       const note = (reply: Reply): unknown => (result = reply.data ?? {});
-      let reply = await this.post(`/queries/v1/query-request?requestId=${requestId}`, { sqlText, describeOnly }, note);
+      let reply = await this.post(
+        `/queries/v1/query-request?requestId=${requestId}`,
+        { sqlText, describeOnly },
+        note,
+      );
       while (reply.code === STILL_RUNNING)
         reply = await this.post(`/queries/${result.queryId}/result`, {}, note);
     };
