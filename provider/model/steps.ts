@@ -31,6 +31,8 @@ export interface Rename {
   namespace: Namespace;
   from: string;
   to: string;
+  /** A half-made copy of the object has that name already. From here on the two count as one. */
+  hasCopy?: boolean;
 }
 
 /** A database or schema that is made as a copy of `source`. */
@@ -83,8 +85,8 @@ export interface Step {
   undo?: string;
   /** If it does not compile, this warning is given, and later steps with the same `about` are left out. */
   warnsInstead?: string;
-  /** What the state must record, should a later step fail. */
-  achieves?: "definition" | "name" | "successor";
+  /** What the state must record, should a later step fail. A `move` records nothing: it only ends what there is to undo. */
+  achieves?: "definition" | "name" | "successor" | "move";
   effects?: Effect[];
   /** Text in it that was read from Snowflake, and so may hold a secret. */
   copiedText?: string[];

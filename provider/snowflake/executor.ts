@@ -24,15 +24,20 @@ export interface Outcome {
 export type Guard = (step: Step) => Promise<void>;
 
 interface Progress extends Outcome {
-  steps: Step[];
+  /** The steps whose turn has not come. */
+  unsent: Step[];
   guard?: Guard;
   /** The suspensions that it has joined and not left. */
   held: Set<ObjectId>;
   undo: Step[];
 }
 
-function edgeOf(steps: readonly Step[], key: ObjectId, edge: "open" | "close"): Step[] {
-  return steps.filter(({ hold }) => hold?.key === key && hold.edge === edge);
+/** The next steps that close the suspension. A slice can open and close the same one several times. */
+function nextClosing(unsent: readonly Step[], key: ObjectId): Step[] {
+  const own = unsent.filter(({ hold }) => hold?.key === key);
+  const start = own.findIndex(({ hold }) => hold?.edge === "close");
+  const end = own.findIndex(({ hold }, index) => index > start && hold?.edge === "open");
+  return start < 0 ? [] : own.slice(start, end < 0 ? undefined : end);
 }
 
 class StepError extends Error {
@@ -64,7 +69,7 @@ export class Executor {
   async run(planned: readonly Step[], own: ObjectId, guard?: Guard): Promise<Outcome> {
     const steps = planned.map((step) => ({ ...step, touches: [step.about ?? own, ...(step.touches ?? [])] }));
     const progress: Progress = {
-      steps,
+      unsent: [...steps],
       guard,
       held: new Set(),
       undo: [],
@@ -88,29 +93,38 @@ export class Executor {
   }
 
   private async runInOrder(progress: Progress): Promise<void> {
-    const { steps, held, undo, guard } = progress;
+    const { unsent, held, undo, guard } = progress;
     const join = async (key: ObjectId): Promise<void> => {
       if (!held.has(key)) await this.suspensions.join(key);
       held.add(key);
     };
     // An earlier run suspended this and never resumed it, so resume it even if this run fails.
-    for (const { hold } of steps)
-      if (hold && edgeOf(steps, hold.key, "open").length === 0) await join(hold.key);
+    const firstEdges = new Map(
+      unsent.toReversed().flatMap(({ hold }) => (hold ? [[hold.key, hold.edge]] : [])),
+    );
+    for (const [key, edge] of [...firstEdges].reverse()) if (edge === "close") await join(key);
     const abandoned = new Set<ObjectId>();
-    for (const step of steps) {
-      if (step.hold?.edge === "open") await join(step.hold.key);
-      if (step.hold?.edge === "close") await this.close(step.hold.key, progress);
-      else if (!step.about || !abandoned.has(step.about)) {
+    for (let step = unsent[0]; step; step = unsent[0]) {
+      if (step.hold) await join(step.hold.key);
+      if (step.hold?.edge === "close") {
+        await this.close(step.hold.key, progress);
+        continue;
+      }
+      unsent.shift();
+      if (!step.about || !abandoned.has(step.about)) {
         if (!(await this.runOrWarn(step, progress, guard)) && step.about) abandoned.add(step.about);
+        if (step.achieves === "move") undo.length = 0;
         if (step.undo) undo.push({ sql: step.undo, touches: step.touches });
       }
     }
   }
 
-  private async close(key: ObjectId, { steps, held }: Progress): Promise<void> {
+  private async close(key: ObjectId, { unsent, held }: Progress): Promise<void> {
     if (!held.delete(key)) return;
+    const closing = nextClosing(unsent, key);
+    for (const step of closing) unsent.splice(unsent.indexOf(step), 1);
     await this.suspensions.leave(key, async () => {
-      for (const step of edgeOf(steps, key, "close")) await this.insist(step);
+      for (const step of closing) await this.insist(step);
     });
   }
 
