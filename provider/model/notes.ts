@@ -1,6 +1,7 @@
 // What a change must still do is kept at the end of the object's comment, where it outlives the process.
 import { z } from "zod";
-import type { Cell } from "./world";
+import { TABLES, VIEWS } from "./listings";
+import type { Cell, World } from "./world";
 import { canonicalName } from "../sql/identifiers";
 import { parseSearchTarget } from "../sql/search-targets";
 import { parsedText } from "./values";
@@ -45,4 +46,23 @@ export function splitNote(cell: Cell | undefined): { comment: string; note?: Not
     // Someone's own words that only look like a note.
     return { comment: text };
   }
+}
+
+/** What an interrupted run has noted may have been renamed since. */
+export function followRenames(note: Note, { renamed }: World): Note {
+  return {
+    ...note,
+    grants: note.grants?.map((it) =>
+      it.to === "ROLE" ? { ...it, grantee: renamed("role", it.grantee) } : it,
+    ),
+    warehouses: note.warehouses?.map((warehouse) => renamed("warehouse", warehouse)),
+    views: note.views?.map((view) => renamed("relation", view)),
+    referrers: note.referrers?.map((key) => ({ ...key, table: renamed("relation", key.table) })),
+  };
+}
+
+/** What the rest of an interrupted rebuild gives back to a table or view. Its links count as there, since they come after it. */
+export async function owedTo(relation: string, world: World): Promise<Note> {
+  const row = (await world.account.find(TABLES, relation)) ?? (await world.account.find(VIEWS, relation));
+  return followRenames(splitNote(row?.comment).note ?? {}, world);
 }

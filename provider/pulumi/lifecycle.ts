@@ -208,8 +208,6 @@ export class Lifecycle {
       return achieved.has("successor") ? { ...partial, successor: name } : undefined;
     });
     resource.previous = resource.located = spec;
-    // What it restored for an interrupted run was missing when the others were planned.
-    if (slice.live?.fault && slice.steps.length > 0) this.deployment.revise(resource);
     return writeState(after);
   }
 
@@ -218,7 +216,7 @@ export class Lifecycle {
     const { deployment } = this;
     const isAllowed = mayLoseData(member, deployment.context(undefined, []));
     if (isAllowed && deployment.review.acceptsLoss(member)) return;
-    const hazards = (await step.lastLook?.(this.run.world())) ?? [];
+    const hazards = (await step.lastLook?.(this.run.world(deployment.declared))) ?? [];
     const refusals = isAllowed
       ? deployment.review.lossRefusals(member, hazards)
       : dataLossRefusals({ action, hazards });

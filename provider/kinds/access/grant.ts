@@ -1,5 +1,6 @@
 import { coveredByFutureGrant } from "./order";
 import { fullName, idOf, type Kind, type Live, type Properties, type SpecOf } from "../../model/kind";
+import { owedTo } from "../../model/notes";
 import { hazard, type Step } from "../../model/steps";
 import type { World } from "../../model/world";
 import { clauses } from "../../sql/literals";
@@ -95,7 +96,17 @@ export const grant: Kind<GrantSpec> = {
 
   async observe(spec, world) {
     const { role, on } = spec;
-    const held = await heldOn(role, parseTarget(on), idOf(grant, spec), world);
+    const target = parseTarget(on);
+    const held = await heldOn(role, target, idOf(grant, spec), world);
+    if (
+      target.securable.namespace === "relation" &&
+      !target.future &&
+      spec.privileges.some((each) => !(each in held))
+    ) {
+      const { grants = [] } = await owedTo(target.name, world);
+      for (const { to, grantee, privilege, option } of grants)
+        if (to === "ROLE" && grantee === role) held[privilege] ||= option;
+    }
     const privileges = spec.privileges.filter((each) => each in held);
     if (privileges.length === 0) return undefined;
     const options = privileges.map((each) => held[each]);

@@ -8,7 +8,7 @@ import { attach, warehousesServing } from "../warehouses/attachments";
 import { carriedGovernance, declaredGovernance, type Governance } from "./governance";
 import { OWNERSHIP } from "../access/securables";
 import { heldGrants, regrant } from "../access/regrant";
-import { type Note, splitNote, withNote } from "../../model/notes";
+import { followRenames, type Note, splitNote, withNote } from "../../model/notes";
 import type { Governed } from "./policies";
 import { comment } from "../../model/properties";
 import { INTERACTIVE_TABLE, type RelationType } from "./relation-types";
@@ -78,18 +78,6 @@ export function tolerant(steps: Step[]): Step[] {
     ...step,
     warnsInstead: `This no longer applies and was left out: ${step.sql}`,
   }));
-}
-
-/** What an interrupted run has noted may have been renamed since. */
-function followRenames(note: Note, { renamed }: World): Note {
-  return {
-    ...note,
-    grants: note.grants?.map((it) =>
-      it.to === "ROLE" ? { ...it, grantee: renamed("role", it.grantee) } : it,
-    ),
-    warehouses: note.warehouses?.map((warehouse) => renamed("warehouse", warehouse)),
-    views: note.views?.map((view) => renamed("relation", view)),
-  };
 }
 
 async function restoreSteps<S extends Relation>(

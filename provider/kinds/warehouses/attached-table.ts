@@ -1,10 +1,9 @@
 import { objectId } from "../../model/ids";
 import { fullName, idOf, type Kind, type Properties, type SpecOf } from "../../model/kind";
 import { type Condition, hazard } from "../../model/steps";
-import type { World } from "../../model/world";
 import { attach } from "./attachments";
-import { attachedTables, TABLES, VIEWS, WAREHOUSES } from "../../model/listings";
-import { splitNote } from "../../model/notes";
+import { attachedTables, WAREHOUSES } from "../../model/listings";
+import { owedTo } from "../../model/notes";
 import { adopt } from "../../model/properties";
 import { reference } from "../../model/values";
 
@@ -41,12 +40,6 @@ function isListed({ warehouse, table }: AttachedTableSpec): Condition {
   };
 }
 
-/** An interrupted rebuild of the table will attach it again, so a refresh must not forget the resource. */
-async function isOwed({ warehouse, table }: AttachedTableSpec, world: World): Promise<boolean> {
-  const rows = await Promise.all([TABLES, VIEWS].map((listing) => world.account.find(listing, table)));
-  return rows.some((row) => splitNote(row?.comment).note?.warehouses?.includes(warehouse));
-}
-
 export const attachedTable: Kind<AttachedTableSpec> = {
   name: "AttachedTable",
   doc: "Keeps one table in the cache of an interactive warehouse.",
@@ -63,14 +56,15 @@ export const attachedTable: Kind<AttachedTableSpec> = {
     return bases.map((base) => idOf(attachedTable, { warehouse, table: base }));
   },
 
-  async observe(spec, world, wanted) {
+  async observe(spec, world) {
     const row = await world.account.find(WAREHOUSES, spec.warehouse);
     if (!row) return undefined;
     const live = { name: fullName(attachedTable, spec), row, values: {} };
     const tables = attachedTables(row);
     if (!tables) return { ...live, uncertain: true, warnings: [UNLISTED] };
     if (tables.includes(spec.table)) return live;
-    return wanted("table") && (await isOwed(spec, world)) ? { ...live, uncertain: true } : undefined;
+    const { warehouses = [] } = await owedTo(spec.table, world);
+    return warehouses.includes(spec.warehouse) ? { ...live, uncertain: true } : undefined;
   },
 
   create: (spec) => [{ ...attach(spec.warehouse, spec.table), confirmedBy: isListed(spec) }],

@@ -39,6 +39,25 @@ export function withoutForeignKey(table: string, key: Key): Effect[] {
   ];
 }
 
+/** For a foreign key that is put back on another table than the resource's own. */
+export function withForeignKey(table: string, key: ForeignKey): Effect {
+  const side = (prefix: "pk" | "fk", name: string, column = ""): Row => ({
+    ...Object.fromEntries(tableColumns(prefix).map((cell, index) => [cell, splitName(name)[index]])),
+    [`${prefix}_column_name`]: storedName(column),
+  });
+  const added = key.columns.map((column, index) => ({
+    ...side("fk", table, column),
+    ...side("pk", key.references, key.referencedColumns[index]),
+    fk_name: storedName(key.name ?? ""),
+    key_sequence: index + 1,
+  }));
+  return {
+    listing: IMPORTED_KEYS,
+    name: table,
+    edit: (rows) => [...rows.filter((row) => row.fk_name !== added[0]?.fk_name), ...added],
+  };
+}
+
 /** A foreign key with the table that has it. */
 export type HeldKey = ForeignKey & { name: string; table: string };
 

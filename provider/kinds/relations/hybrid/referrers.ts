@@ -7,7 +7,7 @@ import type { World } from "../../../model/world";
 import { typeFamily } from "../../../sql/data-types";
 import type { Column } from "../columns";
 import { computeWarehouse } from "../../warehouses/compute";
-import { type Note, splitNote, withNote } from "../../../model/notes";
+import { followRenames, type Note, splitNote, withNote } from "../../../model/notes";
 import { sameList } from "../policies";
 import { commentSteps, tolerant } from "../rebuild";
 import { HYBRID_TABLE } from "../relation-types";
@@ -20,6 +20,7 @@ import {
   INDEXES,
   indexRow,
   liveForeignKeys,
+  withForeignKey,
   withoutForeignKey,
 } from "./live-keys";
 
@@ -89,7 +90,8 @@ export async function detachReferrers(
   const found = await foreignKeysTo(live.name, world.account);
   const kept = found.filter((key) => stillFits(key, change, whole) && !isGivenUp(key, change, world));
   const released = found.filter((key) => !kept.includes(key)).map((key) => release(key, change, world));
-  const { comment, note } = splitNote(live.row.comment);
+  const { comment, note: written } = splitNote(live.row.comment);
+  const note = written && followRenames(written, world);
   const earlier = (note?.referrers ?? []).filter(
     (key) => !found.some((other) => other.table === key.table && other.name === key.name),
   );
@@ -113,7 +115,7 @@ async function restoreReferrer(
   world: World,
   isFresh: boolean,
 ): Promise<Step[]> {
-  const table = isFresh ? noted.table : world.renamed("relation", noted.table);
+  const { table } = noted;
   const referencedColumns = afterRenames(noted.referencedColumns, change.desired.columns);
   const key = { name: noted.name, columns: noted.columns, references: change.name, referencedColumns };
   const warehouse = await computeWarehouse(
@@ -121,12 +123,16 @@ async function restoreReferrer(
     change.desired.warehouse,
     `Restoring ${key.name} of ${table}`,
   );
-  const add = onReferrer(table, addKey(table, "foreignKeys", key, warehouse));
+  const add = onReferrer(table, {
+    ...addKey(table, "foreignKeys", key, warehouse),
+    effects: [withForeignKey(table, key)],
+  });
   if (isFresh) return [add];
   if (!(await liveForeignKeys(table, world.account)).some(({ name }) => name === key.name))
     return tolerant([add]);
   const row = indexRow(await world.account.findAll(INDEXES, table), "foreignKeys", key);
-  return hasFailed(row) ? [onReferrer(table, dropKey(table, "foreignKeys", key)), add] : [];
+  const drop = { ...dropKey(table, "foreignKeys", key), effects: withoutForeignKey(table, key) };
+  return hasFailed(row) ? [onReferrer(table, drop), add] : [];
 }
 
 export async function restoreReferrers(
