@@ -49,6 +49,15 @@ async function rootsOf(tasks: readonly string[], world: World): Promise<string[]
   return roots.sort();
 }
 
+/** For two lists of predecessors. */
+export async function haveSameRoot(
+  before: readonly string[],
+  after: readonly string[],
+  world: World,
+): Promise<boolean> {
+  return before.length > 0 && after.length > 0 && (await rootsOf([...before, ...after], world)).length === 1;
+}
+
 /**
  * A started task's comment cannot be changed, so the duty to resume a root that the program does not
  * declare is recorded as a task beside it, which is never started.

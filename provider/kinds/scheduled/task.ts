@@ -12,6 +12,7 @@ import { alterSettings, assignment, createClauses, setValue, withParameters } fr
 import { body, expression, schedule } from "../../model/sql-values";
 import {
   childrenOf,
+  haveSameRoot,
   leavingPredecessors,
   leavingTask,
   link,
@@ -99,7 +100,7 @@ function createTask(spec: TaskSpec): Step {
 }
 
 /** A task that nothing starts cannot be resumed, so a half-made move is undone. */
-function edits(change: Change<TaskSpec>): Step[] {
+function edits(change: Change<TaskSpec>, keepsRoot: boolean): Step[] {
   const { name, desired, live, changed } = change;
   const alter = `ALTER TASK ${name}`;
   const [before, after] = [live.values.after ?? [], desired.after ?? []];
@@ -107,8 +108,10 @@ function edits(change: Change<TaskSpec>): Step[] {
     before.filter((it) => !after.includes(it)),
     after.filter((it) => !before.includes(it)),
   ];
-  // Never under two roots, even for a moment: after a kill there, neither could be resumed.
-  const links = [...link("REMOVE", name, removed), ...link("ADD", name, added)];
+  // A graph never has two roots, even for a moment: after a kill there, neither could be resumed.
+  const [cut, tied] = [link("REMOVE", name, removed), link("ADD", name, added)];
+  const hasRoom = before.length + added.length <= MOST_PREDECESSORS;
+  const links = keepsRoot && hasRoom ? [...tied, ...cut] : [...cut, ...tied];
   const settings = alterSettings(alter, properties, change);
   if (settings[0] && after.length > 0 && live.values.schedule) {
     settings[0].undo = `${alter} SET ${assignment(properties, "schedule", live.values.schedule)}`;
@@ -124,15 +127,15 @@ function edits(change: Change<TaskSpec>): Step[] {
   return steps.map((step) => (step === steps.at(-1) ? { ...step, achieves: "definition" } : step));
 }
 
-function ownSteps(change: Change<TaskSpec>): Step[] {
+function ownSteps(change: Change<TaskSpec>, keepsRoot = false): Step[] {
   const { name, desired, live, changed } = change;
   // Snowflake suspends a task that loses its last predecessor.
-  const keepsPredecessor = live.values.after?.some((other) => desired.after?.includes(other));
-  if (!keepsPredecessor) return whilePaused(TASK, change, edits(change));
+  const keepsPredecessor = keepsRoot || live.values.after?.some((other) => desired.after?.includes(other));
+  if (!keepsPredecessor) return whilePaused(TASK, change, edits(change, false));
   const switches = changed.has("enabled")
     ? [switchTo(desired.enabled ? "RESUME" : "SUSPEND", TASK, name)]
     : [];
-  return [...edits(change), ...switches];
+  return [...edits(change, keepsRoot), ...switches];
 }
 
 async function inItsGraphs(
@@ -242,7 +245,8 @@ export const task: Kind<TaskSpec> = {
   async alter(change, world) {
     if (change.changed.has("warehouse"))
       await refuseInteractive(world, "warehouse", change.desired.warehouse);
-    return inItsGraphs(change, ownSteps(change), world);
+    const keepsRoot = await haveSameRoot(change.live.values.after ?? [], change.desired.after ?? [], world);
+    return inItsGraphs(change, ownSteps(change, keepsRoot), world);
   },
 
   async remake(change, whole, world, successor) {
