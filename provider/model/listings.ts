@@ -35,7 +35,8 @@ const predecessorsIn = oncePerRow((row) =>
 );
 
 export function predecessors(row: Row | undefined): string[] {
-  return row ? [...predecessorsIn(row)] : [];
+  // In a plan, a task and the copy that takes its place have one name.
+  return row ? [...new Set(predecessorsIn(row))] : [];
 }
 
 export const WAREHOUSES: Listing = {

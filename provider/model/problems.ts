@@ -19,6 +19,8 @@ export const PROBLEM_CODES = {
   protected:
     "Pulumi's `protect` stops the resource from being deleted. Deploy it with `allowDataLoss: true` or `protect: false` first.",
   "not-reviewed": "A statement, or a loss of data, is not in the plan file that was reviewed.",
+  "unfinished-swap":
+    "A killed run was swapping the names of two objects that nothing tells apart. Rename one as the message says.",
   "left-out": "It needs a new resource that `--target` or `--exclude` leaves out. Select that one too.",
 } as const;
 

@@ -1,9 +1,11 @@
 // What the planner is given for each resource of the stack, and what it gives back.
+import { isDeepStrictEqual } from "node:util";
 import { inputsDiffer } from "../model/compare";
-import type { NameMap } from "../model/ids";
-import { type Kind, type Live, mapNames, fullName, named, type Spec } from "../model/kind";
+import type { NameMap, ObjectId } from "../model/ids";
+import { idOf, type Kind, type Live, mapNames, fullName, named, type Spec } from "../model/kind";
 import type { Declared } from "../model/program";
 import type { Plan } from "../model/steps";
+import { renameInQuery } from "../sql/queries";
 
 /** A resource as the program has it. */
 export interface Wish {
@@ -46,6 +48,8 @@ export interface Member {
   secrets?: string[];
   /** A second object that it owns, made to take the place of the first by a run that did not finish. */
   twin?: Spec;
+  /** What such a run was changing its object to. Of a property that Snowflake does not report, it may have either value. */
+  mayHave?: Spec;
   /** What such a run was about to create, and did not. */
   attempted?: Spec;
   /** A run that did not finish may have left its object changed, so it is compared with the live one. */
@@ -63,7 +67,7 @@ export interface Slice extends Plan {
   name: string;
   /** Whether the engine must create, update or delete the resource. */
   changesState: boolean;
-  /** The resources that it stands on. They become its dependencies. */
+  /** The resources that it stands on. They become its dependencies. For a delete, those that stood on it. */
   needs: Member[];
   /** The resources whose steps must come before its own in this run only. */
   follows: Member[];
@@ -90,6 +94,27 @@ export function relocated(kind: Kind, spec: Spec, map: NameMap): Spec {
   return { ...spec, ...mapNames(kind, ends, map) };
 }
 
+/**
+ * Only the stack remembers some queries, such as the one that loaded a static table. To go on meaning
+ * the same sources, that text must follow their renames.
+ */
+export function withSourcesRenamed(kind: Kind, spec: Spec, map: NameMap): Spec {
+  if (!hasUnreadableQuery(kind, spec)) return spec;
+  return {
+    ...spec,
+    query: renameInQuery(String(spec.query), String(spec.schema), (name) => map("relation", name)),
+  };
+}
+
+export function hasUnreadableQuery(kind: Kind, { query }: Spec): boolean {
+  return query !== undefined && kind.properties.query?.unreadable !== undefined;
+}
+
+/** Of the objects that it has in the snapshot. */
+export function heldIds({ kind, located, twin }: Member): ObjectId[] {
+  return [located, kind.remake && twin].flatMap((spec) => (spec ? idOf(kind, spec) : []));
+}
+
 /** Pulumi's `ignoreChanges`, as far as it names whole properties. */
 export function ignoredKeys({ kind, declared }: Member): string[] {
   const ignored = declared?.ignoreChanges ?? [];
@@ -103,6 +128,17 @@ export function desiredSpec(member: Member): Spec {
   const kept = [...(declared?.unknown ?? []), ...ignoredKeys(member)];
   const spec = { ...declared?.spec, ...Object.fromEntries(kept.map((key) => [key, previous[key]])) };
   return Object.fromEntries(Object.entries(spec).filter(([, value]) => value !== undefined));
+}
+
+/** `previous`, with an edit that may not have run taken as done if the program takes it back. The statements that undo one can run either way. */
+export function assumedPrevious(member: Member): Spec | undefined {
+  const { kind, previous, mayHave } = member;
+  if (!previous || !mayHave) return previous;
+  const desired = desiredSpec(member);
+  const takenBack = Object.keys(kind.properties).filter(
+    (key) => kind.properties[key]?.unreadable === "at all" && isDeepStrictEqual(desired[key], previous[key]),
+  );
+  return { ...previous, ...Object.fromEntries(takenBack.map((key) => [key, mayHave[key]])) };
 }
 
 /** Whether the saved state is not what the program asks for, whatever the account has. */

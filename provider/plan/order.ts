@@ -2,9 +2,9 @@
 import { cycles, topDown } from "../model/graphs";
 import { type ObjectId, objectId } from "../model/ids";
 import { declare } from "../model/inputs";
-import { idOf, type Kind, references } from "../model/kind";
+import { type Kind, references } from "../model/kind";
 import { append, type Declared, Program } from "../model/program";
-import { isStale, type Member } from "./member";
+import { heldIds, isStale, type Member } from "./member";
 
 /** Where edges form a cycle, the weakest gives way. */
 const enum Strength {
@@ -94,7 +94,7 @@ export function changeOrder(members: readonly Member[], program: Program): Posit
   const entries = new Map(members.flatMap((it) => (it.declared?.entry ? [[it, it.declared.entry]] : [])));
   addImplied(graph, entries);
   const byUrn = new Map(members.map((member) => [member.urn, member]));
-  const holders = new Map(members.flatMap((it) => (it.located ? [[idOf(it.kind, it.located), it]] : [])));
+  const holders = new Map(members.flatMap((it) => heldIds(it).map((id) => [id, it])));
   for (const member of members) {
     const { kind, declared, located } = member;
     for (const urn of declared?.dependsOn ?? []) graph.add(member, byUrn.get(urn), Strength.Explicit);
@@ -109,9 +109,12 @@ export function changeOrder(members: readonly Member[], program: Program): Posit
   return graph.sorted();
 }
 
-/** For the resources that go: each before what it stood on, which `needs` gives. */
+/** For the resources that go: each after those that stood on it, which `needs` gives. The engine keeps to no other order. */
 export function removalOrder(members: readonly Member[]): Position[] {
   const graph = new Graph(members);
   addImplied(graph, new Map(members.map((it) => [it, declare(it.kind, it.located ?? it.attempted ?? {})])));
-  return graph.sorted().reverse();
+  const positions = graph.sorted().reverse();
+  const dependents = new Map<Member, Member[]>();
+  for (const { member, needs } of positions) for (const other of needs) append(dependents, other, member);
+  return positions.map((position) => ({ ...position, needs: dependents.get(position.member) ?? [] }));
 }

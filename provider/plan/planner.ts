@@ -1,12 +1,21 @@
 // The plan for a whole stack. Each resource is planned in the account as the steps before it leave it, so the
 // preview, `snowplan` and the apply need no guess about each other: all of them get their steps from `planStack`.
-import { type NameMap, type ObjectId, objectId } from "../model/ids";
-import { fullName, idOf, type Kind, type Spec } from "../model/kind";
+import { type NameMap, type ObjectId, objectId, splitId } from "../model/ids";
+import { fullName, idOf, type Kind, type Live, references, type Spec } from "../model/kind";
 import { type Problem, Refusal } from "../model/problems";
 import { emptyPlan, type Plan, type Step } from "../model/steps";
 import type { Account, World } from "../model/world";
 import { Conflicts, type Footprint } from "./conflicts";
-import { desiredSpec, ignoredKeys, isStale, type Member, relocated, type Slice } from "./member";
+import {
+  assumedPrevious,
+  desiredSpec,
+  heldIds,
+  ignoredKeys,
+  isStale,
+  type Member,
+  relocated,
+  type Slice,
+} from "./member";
 import type { Position } from "./order";
 import { Projection, type View } from "./projection";
 import { asideName, containerOf } from "./renames";
@@ -65,10 +74,8 @@ class StackPlanner {
   constructor(private readonly context: PlanContext) {
     this.projection = new Projection(context.snapshot, context.kinds);
     this.byUrn = new Map(context.members.map((member) => [member.urn, member]));
-    for (const member of context.members) {
-      const id = member.located && idOf(member.kind, member.located);
-      if (id && !this.holders.get(id)?.declared) this.holders.set(id, member);
-    }
+    for (const member of context.members)
+      for (const id of heldIds(member)) if (!this.holders.get(id)?.declared) this.holders.set(id, member);
   }
 
   /** For steps that were planned earlier and have not run yet. */
@@ -116,6 +123,13 @@ class StackPlanner {
     return located && relocated(kind, located, this.projection.renames.after);
   }
 
+  /** Undefined once its first object has handed over to it. */
+  private twinOf({ kind, located, twin }: Member): Spec | undefined {
+    const { renames } = this.projection;
+    const isHandedOver = [located, twin].some((it) => it && renames.has(idOf(kind, it)));
+    return twin && !isHandedOver ? relocated(kind, twin, renames.after) : undefined;
+  }
+
   /** Also the links that stay in the stack but have let go of their objects. */
   private removedIds(): Set<ObjectId> {
     const { version } = this.projection;
@@ -141,7 +155,11 @@ class StackPlanner {
       const [declaredAs, declaredName] = (!kind.linkedBy && containerOf(old)) || [namespace, old];
       return program.get(objectId(declaredAs, declaredName)) ? after(namespace, old) : old;
     };
-    return fullName(kind, relocated(kind, located, ifReused)) !== name;
+    const isLost = (id: ObjectId): boolean =>
+      program.get(id) !== undefined && after(...splitId(id)) !== splitId(id)[1];
+    return (
+      fullName(kind, relocated(kind, located, ifReused)) !== name || references(kind, located).some(isLost)
+    );
   }
 
   private async attempt(member: Member): Promise<Attempt> {
@@ -161,15 +179,16 @@ class StackPlanner {
   }
 
   private async draft(member: Member, world: World): Promise<Draft> {
-    const { kind, declared, saved, previous, twin } = member;
+    const { kind, declared, saved } = member;
+    const [previous, twin] = [assumedPrevious(member), this.twinOf(member)];
     const located = this.locate(member);
-    if (!declared) return saved ? draftDelete(kind, located ?? {}, world) : this.draftOrphan(member, world);
+    if (!declared) return saved ? this.draftRemoval(member, world) : this.draftOrphan(member, world);
     const desired = { ...desiredSpec(member), ...(this.context.adoptsAll && { adopt: true }) };
     if (!previous || !located) {
       const lacksValue = declared.unknown.some((key) => kind.properties[key]?.required);
       return declared.entry && !lacksValue ? draftCreate(kind, desired, world) : { action: "create" };
     }
-    const twinName = twin && fullName(kind, relocated(kind, twin, this.projection.renames.after));
+    const twinName = twin && fullName(kind, twin);
     const holding = { previous, located, twin: twinName, ignored: ignoredKeys(member) };
     // A rename that was left half done is taken back: the new object now hands over to the old one.
     if (twin && fullName(kind, located) === fullName(kind, desired)) {
@@ -179,16 +198,36 @@ class StackPlanner {
     return draftUpdate(kind, holding, desired, world);
   }
 
+  /** With the copy that a killed run made to take its object's place. */
+  private async draftRemoval(member: Member, world: World): Promise<Draft> {
+    const { kind } = member;
+    const twin = kind.remake && this.twinOf(member);
+    const draft = await draftDelete(kind, this.locate(member) ?? {}, world);
+    if (!twin) return draft;
+    const { steps = [] } = await draftDelete(kind, twin, world);
+    return { ...draft, steps: [...steps, ...(draft.steps ?? [])] };
+  }
+
   /** A killed run made it, and no resource has it. It is not dropped unasked, but what that run suspended is resumed. */
   private async draftOrphan(member: Member, world: World): Promise<Draft> {
     const { kind } = member;
     const located = this.locate(member);
-    const { live, steps: drops = [] }: Partial<Draft> = located
-      ? await draftDelete(kind, located, world)
-      : {};
+    const dropOf = async (spec: Spec | undefined, at: World): Promise<{ live?: Live; sql: string }> => {
+      const { live, steps = [] }: Partial<Draft> = spec ? await draftDelete(kind, spec, at) : {};
+      return { live, sql: steps.map(({ sql }) => `${sql};`).join(" ") };
+    };
+    const { live, sql } = await dropOf(located, world);
+    const isMoved = located && fullName(kind, located) !== fullName(kind, member.located ?? {});
+    const now =
+      isMoved &&
+      (await dropOf(member.located, {
+        ...world,
+        account: this.context.snapshot,
+        declarationOf: () => undefined,
+      }));
     const message =
       `A run that did not finish made ${kind.name} ${live?.name}, which the program no longer declares. ` +
-      `Declare it again, or remove it by hand: ${drops.map(({ sql }) => `${sql};`).join(" ")}`;
+      `Declare it again, or remove it by hand${now ? `. After this plan has run: ${sql} Until then: ${now.sql}` : `: ${sql}`}`;
     const steps = (await kind.finishDrop?.(located ?? member.attempted ?? {}, world)) ?? [];
     return { action: steps.length > 0 ? "update" : "none", live, steps, warnings: live ? [message] : [] };
   }
@@ -199,34 +238,48 @@ class StackPlanner {
    */
   private async clearName(member: Member): Promise<Cleared> {
     const cleared: Cleared = { steps: [], traces: [] };
-    const target = member.declared?.entry?.name;
+    if (member.isLeftAlone || !member.declared) return cleared;
+    const { kind } = member;
+    const target = member.declared.entry?.name;
+    // A move that an earlier run left half done is finished first, so that the resource has one object again.
+    const finishMove = async (mover: Member): Promise<void> => {
+      const twin = mover.kind.remake && this.twinOf(mover);
+      if (twin) await this.move(member, mover, fullName(mover.kind, twin), cleared);
+    };
+    const names = [this.locate(member), this.twinOf(member)].map((spec) => spec && fullName(kind, spec));
+    if (target !== undefined && !names.includes(target)) await finishMove(member);
     const moves: [Member, string][] = [];
-    for (let name = member.isLeftAlone ? undefined : target; name !== undefined;) {
-      const holder = this.holderOf(objectId(member.kind.namespace, name));
-      const next = holder?.declared?.entry?.name;
-      if (holder === member && moves.length > 0) moves.push([member, asideName(name)]);
-      const isInTheWay = holder && holder !== member && !holder.isLeftAlone && !this.passed.has(holder);
-      if (!isInTheWay || !next || next === name || moves.some(([other]) => other === holder)) break;
+    for (let name = target; name !== undefined;) {
+      const id = objectId(kind.namespace, name);
+      const holder = this.holderOf(id);
+      const isInTheWay =
+        holder === member ? moves.length > 0 : holder && !holder.isLeftAlone && !this.passed.has(holder);
+      if (!holder?.declared || !isInTheWay || moves.some(([other]) => other === holder)) break;
+      await finishMove(holder);
+      const next = holder === member ? asideName(name) : holder.declared.entry?.name;
+      if (this.holderOf(id) !== holder || !next || next === name) break;
       moves.push([holder, (name = next)]);
     }
-    for (const [mover, name] of moves.reverse()) {
-      const { kind } = mover;
-      const view = this.projection.view();
-      const world = this.world(view);
-      const located = this.locate(mover) ?? {};
-      const isTaken = await kind.observe(
-        relocated(kind, located, () => name),
-        world,
-        () => false,
-      );
-      // The mover's own turn reports why it cannot have its name.
-      const moved = isTaken ? [] : await moveSteps(kind, located, name, world).catch(() => []);
-      const about = objectId(kind.namespace, name);
-      const steps = moved.map((step) => ({ ...step, about: step.about ?? about, achieves: undefined }));
-      cleared.steps.push(...steps);
-      cleared.traces.push({ ...(await this.record(member, steps, view.lookedAt)), view });
-    }
+    for (const [mover, name] of moves.reverse()) await this.move(member, mover, name, cleared);
     return cleared;
+  }
+
+  /** Adds to `member`'s steps those that give `mover`'s object another name, and change nothing else. */
+  private async move(member: Member, mover: Member, name: string, cleared: Cleared): Promise<void> {
+    const { kind } = mover;
+    const view = this.projection.view();
+    const twin = this.twinOf(mover);
+    const holding = { located: this.locate(mover) ?? {}, twin: twin && fullName(kind, twin) };
+    // The mover's own turn reports why it cannot have its name.
+    const moved = await moveSteps(kind, holding, name, this.world(view)).catch(() => []);
+    const about = objectId(kind.namespace, name);
+    const steps = moved.map((step): Step => ({
+      ...step,
+      about: step.about ?? about,
+      achieves: step.achieves === "definition" ? "move" : undefined,
+    }));
+    cleared.steps.push(...steps);
+    cleared.traces.push({ ...(await this.record(member, steps, view.lookedAt)), view });
   }
 
   /** Lays the steps' effects over the snapshot, and tells what they meet. */

@@ -5,7 +5,7 @@ import type { Effect } from "../model/steps";
 import type { Account, Listing, ListOptions, Row } from "../model/world";
 import { parentName } from "../sql/identifiers";
 import { withClone } from "./clones";
-import { containerOf, neverExisted, Renames } from "./renames";
+import { neverExisted, Renames, withContainers } from "./renames";
 
 /** One resource's use of the projection, which decides what it must run before and after. */
 export interface View {
@@ -21,11 +21,6 @@ type MapRow = (row: Row, map: NameMap) => Row;
 interface RenamedRow {
   row: Row;
   reliesOn: Set<string>;
-}
-
-function withContainers(namespace: Namespace, name: string): ObjectId[] {
-  const container = containerOf(name);
-  return [objectId(namespace, name), ...(container ? withContainers(...container) : [])];
 }
 
 function nameOf(listing: Listing, row: Row): string {
@@ -140,7 +135,7 @@ export class Projection {
       const id = this.originalId(objectId(namespace, from));
       if (parentName(from) !== parentName(to)) this.movers.push(id);
       this.renames.apply(effect.rename);
-      return [id, this.originalId(objectId(namespace, from))];
+      return [id, this.originalId(objectId(namespace, from)), ...this.renames.copiesOf(id)];
     }
     if ("clone" in effect) {
       const [name, source] = [scopeIn(before, effect.clone.name), scopeIn(before, effect.clone.source)];
@@ -207,12 +202,15 @@ export class Projection {
   ): Promise<Row[]> {
     const { namespace } = listing;
     const originalScope = scopeIn(original, scope);
-    const listed = await this.account.list(listing, originalScope, options);
+    const all = await this.account.list(listing, originalScope, options);
+    const isCopy = (row: Row): boolean => this.renames.isCopy(objectId(namespace, nameOf(listing, row)));
+    const listed = this.renames.hasCopies ? all.filter((row) => !isCopy(row)) : all;
     const movers = this.movers.map(splitId).flatMap((id) => (id[0] === namespace ? id[1] : []));
     const belongs = (name: string): boolean => isInside(this.renames.after(namespace, name), scope);
     // These are looked up one by one, since the snapshot lists them otherwise, elsewhere or not at all.
     const special = [...new Set([...(this.edited.get(listing.objects)?.keys() ?? []), ...movers])].filter(
-      (name) => isInside(name, originalScope) || belongs(name),
+      (name) =>
+        (isInside(name, originalScope) || belongs(name)) && !this.renames.isCopy(objectId(namespace, name)),
     );
     if (special.length === 0) return this.renamed(listed, mapperOf(listing), reliesOn);
     for (const name of special) this.noteAuthors(namespace, name, reliesOn);

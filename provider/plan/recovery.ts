@@ -1,11 +1,19 @@
 // Finds what a run that did not finish has left in the account, from the intents that it saved before its first statement.
-import { driftOf, isSame } from "../model/compare";
-import { objectId } from "../model/ids";
-import { declaredIn, fullName, idOf, type Kind, type Live, named, type Spec } from "../model/kind";
+import { isSame } from "../model/compare";
+import { type ObjectId, objectId, splitId } from "../model/ids";
+import { declaredIn, fullName, idOf, type Kind, type Live, references, type Spec } from "../model/kind";
 import type { World } from "../model/world";
 import { splitName } from "../sql/identifiers";
-import { desiredSpec, type Member, relocated, type Slice } from "./member";
-import { asideName, Renames } from "./renames";
+import { cell, findObjects, type Search, type Sighting, TELLING_COLUMNS } from "./evidence";
+import {
+  desiredSpec,
+  hasUnreadableQuery,
+  type Member,
+  relocated,
+  type Slice,
+  withSourcesRenamed,
+} from "./member";
+import { Renames, withContainers } from "./renames";
 
 /** When and as whom a run was about to send its statements, by Snowflake's own word. */
 export interface RunMark {
@@ -26,24 +34,30 @@ export interface Intent {
   /** Its name in the state, if the state had it. */
   savedName?: string;
   /** Its object before the run. The creation time tells that object from any other under the same name. */
-  found?: { spec: Spec; createdOn?: string; owner?: string };
+  found?: {
+    spec: Spec;
+    createdOn?: string;
+    owner?: string;
+    /** For an object that is to be renamed, in case another was created in the same millisecond. */
+    cells?: Record<string, string | undefined>;
+    /** A second object that the resource had, from an earlier run that did not finish. */
+    twin?: Spec;
+  };
   /** Missing for a delete. `makes`: a statement creates an object for it. */
   wanted?: { spec: Spec; makes: boolean };
   /** The URNs of the other resources whose objects its statements change. */
   affects: string[];
 }
 
-function cell(live: Live | undefined, column: string): string | undefined {
-  return live?.row[column]?.toString();
-}
-
-function foundAs(spec: Spec, live: Live | undefined): Intent["found"] {
+function foundAs(spec: Spec, live: Live | undefined): NonNullable<Intent["found"]> {
   return { spec, createdOn: cell(live, "created_on"), owner: cell(live, "owner") };
 }
 
 export function intentOf(slice: Slice, run: RunMark, urns: string[]): Intent {
   const { member, action, steps, live, affects, refusals } = slice;
-  const { kind, declared, secrets = [], located } = member;
+  const { kind, declared, secrets = [], located, twin } = member;
+  const isRenamed = located && !kind.linkedBy && fullName(kind, located) !== slice.name;
+  const cells = isRenamed ? Object.fromEntries(TELLING_COLUMNS.map((it) => [it, cell(live, it)])) : undefined;
   const creates = action === "create" || action === "rebuild" || kind.linkedBy !== undefined;
   return {
     run,
@@ -51,7 +65,7 @@ export function intentOf(slice: Slice, run: RunMark, urns: string[]): Intent {
     urns,
     savedName: member.saved && fullName(kind, member.saved.spec),
     secrets: [...new Set([...(declared?.secrets ?? []), ...secrets])],
-    found: located && foundAs(located, live),
+    found: located && { ...foundAs(located, live), cells, twin },
     wanted: declared && {
       spec: desiredSpec(member),
       makes: creates && steps.length > 0 && refusals.length === 0,
@@ -60,43 +74,9 @@ export function intentOf(slice: Slice, run: RunMark, urns: string[]): Intent {
   };
 }
 
-/** Whether the run got to save the resource, so that the state tells the truth about it. */
+/** Whether the run got to finish and save the resource, so that the state tells the truth about it. */
 export function wasSaved({ run, wanted }: Intent, { saved }: Member): boolean {
-  return wanted !== undefined && saved?.run === run.id;
-}
-
-/**
- * The intent alone proves nothing. The object must also have been created while the run lasted, belong
- * to its role, and have exactly the intended definition. A link has nothing but its definition.
- */
-async function madeByRun(
-  kind: Kind,
-  { run, found, wanted }: Intent,
-  world: World,
-): Promise<Live | undefined> {
-  const live = wanted?.makes && (await kind.observe(wanted.spec, world, declaredIn(wanted.spec)));
-  if (!wanted || !live || live.uncertain) return undefined;
-  const differences = driftOf(kind, wanted.spec, { ...live, fault: undefined });
-  if (differences.some(({ property }) => !kind.properties[property]?.setAfterCreate)) return undefined;
-  if (kind.linkedBy) return live;
-  const [createdOn, owner] = [cell(live, "created_on"), cell(live, "owner")];
-  const time = Date.parse(createdOn ?? "");
-  const isNew = time >= run.from && time <= run.until;
-  // Integrations are listed without an owner, and a rebuild gives the old one back.
-  return isNew && [undefined, run.role, found?.owner].includes(owner) ? live : undefined;
-}
-
-/** The object that the run started from, under whichever name the run had given it by then. */
-async function findOriginal(kind: Kind, intent: Intent, spec: Spec, world: World): Promise<Spec | undefined> {
-  const createdOn = intent.found?.createdOn;
-  if (kind.linkedBy || createdOn === undefined) return (await kind.observe(spec, world, () => false)) && spec;
-  const name = fullName(kind, spec);
-  const names = new Set([name, fullName(kind, intent.wanted?.spec ?? spec), asideName(name)]);
-  for (const candidate of [...names].map((it) => named(kind, spec, it))) {
-    const live = await kind.observe(candidate, world, () => false);
-    if (cell(live, "created_on") === createdOn) return candidate;
-  }
-  return undefined;
+  return wanted !== undefined && saved?.run === run.id && !saved.unfinished;
 }
 
 /** What the run added and got to set counts as deployed, so that taking the edit back takes it off again. */
@@ -112,21 +92,23 @@ async function withAdditions(kind: Kind, previous: Spec, wanted: Spec, world: Wo
 }
 
 /** Returns the intent as it stands now, for as long as no later run takes the resource in hand. */
-async function recoverOne(member: Member, intent: Intent, progress: Renames, world: World): Promise<Intent> {
+async function recoverOne(
+  member: Member,
+  search: Search,
+  [own, twin]: Sighting[],
+  world: World,
+): Promise<Intent> {
   const { kind, saved } = member;
+  const { intent, start } = search;
   const { found, wanted } = intent;
-  const start = found && relocated(kind, found.spec, progress.after);
-  const [original, made] = await Promise.all([
-    start && findOriginal(kind, intent, start, world),
-    madeByRun(kind, intent, world),
-  ]);
   member.isUnsettled = true;
   member.secrets = intent.secrets;
-  if (made && wanted && !original) {
-    member.previous = member.located = wanted.spec;
-    return { ...intent, found: foundAs(wanted.spec, made), wanted: undefined };
+  member.twin = twin?.spec;
+  if (own?.isAsWanted) {
+    member.previous = member.located = own.spec;
+    return { ...intent, found: foundAs(own.spec, own.live), wanted: undefined };
   }
-  const located = original ?? (saved && start);
+  const located = own?.spec ?? (saved && start);
   if (!found || !located) {
     if (!saved) member.attempted = wanted?.spec;
     return { ...intent, found: undefined, wanted: wanted && { ...wanted, makes: false } };
@@ -134,19 +116,24 @@ async function recoverOne(member: Member, intent: Intent, progress: Renames, wor
   member.previous = saved?.spec ?? found.spec;
   member.located = located;
   const name = fullName(kind, located);
-  if (wanted && made && made.name !== name) member.twin = wanted.spec;
-  else if (wanted && (!kind.linkedBy || name === fullName(kind, wanted.spec)))
-    member.previous = await withAdditions(
-      kind,
-      member.previous,
-      relocated(kind, wanted.spec, (_, it) => (kind.linkedBy ? it : name)),
-      world,
-    );
-  return { ...intent, found: { ...found, spec: located } };
+  if (wanted && !twin && (!kind.linkedBy || name === fullName(kind, wanted.spec))) {
+    const wantedHere = relocated(kind, wanted.spec, (_, it) => (kind.linkedBy ? it : name));
+    member.previous = await withAdditions(kind, member.previous, wantedHere, world);
+    if (!wanted.makes) member.mayHave = wantedHere;
+  }
+  const twinBefore = found.twin && twin?.spec;
+  return { ...intent, found: { ...found, spec: located, twin: twinBefore } };
 }
 
 function depthOf(kind: Kind, { found, wanted }: Intent): number {
   return kind.linkedBy ? 4 : splitName(fullName(kind, (found ?? wanted)?.spec ?? {})).length;
+}
+
+/** The objects that must have their names before a spec's own name means anything. */
+function partsOfName(kind: Kind, spec: Spec): ObjectId[] {
+  if (!kind.linkedBy) return withContainers(kind.namespace, fullName(kind, spec)).slice(1);
+  const ends = Object.fromEntries(kind.linkedBy.map((key) => [key, spec[key]]));
+  return references(kind, ends).flatMap((id) => withContainers(...splitId(id)));
 }
 
 /** Updates the members to what is really there, and notes the run's renames in `progress`. Returns what is still open. */
@@ -156,20 +143,54 @@ export async function recover(
   world: World,
 ): Promise<Map<Member, Intent>> {
   const open = new Map<Member, Intent>();
+  const intended = new Renames();
+  /** Wanted names that the run did not get to give. What has such a name now is another object. */
+  const notReached = new Set<ObjectId>();
+  const searchFor = ([{ kind }, intent]: [Member, Intent]): Search => {
+    const { found, wanted } = intent;
+    const isReached = wanted && !partsOfName(kind, wanted.spec).some((id) => notReached.has(id));
+    const followers = (): ReturnType<Search["followers"]> =>
+      [...intents].flatMap(([other, it]) => {
+        if (!found || !it.found || !it.wanted) return [];
+        if (!partsOfName(other.kind, it.found.spec).includes(idOf(kind, found.spec))) return [];
+        const followed = relocated(other.kind, it.found.spec, intended.after);
+        if (fullName(other.kind, followed) !== fullName(other.kind, it.wanted.spec)) return [];
+        return { kind: other.kind, spec: relocated(other.kind, it.found.spec, progress.after) };
+      });
+    const start = found && relocated(kind, found.spec, progress.after);
+    return { kind, intent, start, wanted: isReached ? wanted.spec : undefined, followers };
+  };
   // Databases, then schemas, then what they hold, then links: each is looked for where those before it went.
   for (const depth of [1, 2, 3, 4]) {
     const level = [...intents].filter(([{ kind }, intent]) => depthOf(kind, intent) === depth);
+    const named = level.filter(([{ kind }]) => !kind.linkedBy);
+    for (const [{ kind }, { found, wanted }] of named)
+      if (found && wanted)
+        intended.record(kind.namespace, fullName(kind, found.spec), fullName(kind, wanted.spec));
     const unsaved = level.filter(([member, intent]) => !wasSaved(intent, member));
+    const searches = new Map(unsaved.map((entry) => [entry[0], searchFor(entry)]));
+    const settled = named.flatMap(([it]) => (searches.has(it) ? [] : idOf(it.kind, it.located ?? {})));
+    const objects = await findObjects([...searches.values()], new Set(settled), world);
     await Promise.all(
-      unsaved.map(async ([member, intent]) =>
-        open.set(member, await recoverOne(member, intent, progress, world)),
+      [...searches].map(async ([member, search]) =>
+        open.set(member, await recoverOne(member, search, objects.get(search) ?? [], world)),
       ),
     );
-    for (const [{ kind, located }, { found }] of level) {
+    for (const [{ kind, located, twin }, { found, wanted }] of named) {
       const [before, after] = [found?.spec, located].map((spec) => spec && fullName(kind, spec));
-      if (before && after && before !== after && !kind.linkedBy)
-        progress.record(kind.namespace, before, after);
+      if (before && after && before !== after) progress.record(kind.namespace, before, after);
+      if (wanted && ![located, twin].some((it) => it && fullName(kind, it) === fullName(kind, wanted.spec)))
+        notReached.add(idOf(kind, wanted.spec));
     }
+  }
+  for (const [member, intent] of open) {
+    const [before, { kind, previous, located }] = [intents.get(member)?.found?.spec, member];
+    const isAsBefore = before && intent.found && located?.query === before.query;
+    if (!isAsBefore || !hasUnreadableQuery(kind, before)) continue;
+    const { query } = withSourcesRenamed(kind, before, progress.after);
+    member.previous = { ...previous, query };
+    member.located = { ...located, query };
+    open.set(member, { ...intent, found: { ...intent.found, spec: member.located } });
   }
   return open;
 }

@@ -1,4 +1,4 @@
-import { type Namespace, type ObjectId, objectId } from "../model/ids";
+import { type Namespace, type ObjectId, objectId, splitId } from "../model/ids";
 import type { Rename } from "../model/steps";
 import { childName, joinName, parentName, quoteName, splitName, storedName } from "../sql/identifiers";
 
@@ -24,10 +24,17 @@ export function containerOf(name: string): [namespace: Namespace, name: string] 
   return parts.length === 0 ? undefined : [parts.length === 1 ? "database" : "schema", joinName(parts)];
 }
 
+export function withContainers(namespace: Namespace, name: string): ObjectId[] {
+  const container = containerOf(name);
+  return [objectId(namespace, name), ...(container ? withContainers(...container) : [])];
+}
+
 /** Maps between the names that objects had at one moment and those that they have after some renames. */
 export class Renames {
   private readonly forward = new Map<ObjectId, string>();
   private readonly backward = new Map<ObjectId, string>();
+  /** The copies that have taken an object's place, each with that object's name. */
+  private readonly originals = new Map<ObjectId, string>();
 
   get isEmpty(): boolean {
     return this.forward.size === 0;
@@ -37,9 +44,31 @@ export class Renames {
     return this.forward.has(before);
   }
 
+  get hasCopies(): boolean {
+    return this.originals.size > 0;
+  }
+
+  copiesOf(before: ObjectId): ObjectId[] {
+    return [...this.originals].flatMap(([copy, name]) =>
+      objectId(splitId(copy)[0], name) === before ? copy : [],
+    );
+  }
+
+  isCopy(before: ObjectId): boolean {
+    return this.originals.has(before);
+  }
+
+  /** Without those that start from one of these objects. */
+  without(ids: ReadonlySet<ObjectId>): Renames {
+    const rest = new Renames();
+    for (const [id, after] of this.forward) if (!ids.has(id)) rest.record(...splitId(id), after);
+    return rest;
+  }
+
   /** One more rename, after those so far. What a database or schema holds moves with it. */
-  apply({ namespace, from, to }: Rename): void {
+  apply({ namespace, from, to, hasCopy }: Rename): void {
     const original = this.before(namespace, from);
+    if (hasCopy) this.originals.set(objectId(namespace, this.before(namespace, to)), original);
     // Whatever is made under the freed name is another object than the one that had it.
     const vacancy = quoteName(`${NEVER_EXISTED}${this.forward.size}`);
     this.record(namespace, childName(containerOf(from)?.[1] ?? "", vacancy), from);
@@ -52,7 +81,8 @@ export class Renames {
     this.backward.set(objectId(namespace, after), before);
   }
 
-  readonly after = (namespace: Namespace, name: string): string => follow(this.forward, namespace, name);
+  readonly after = (namespace: Namespace, name: string): string =>
+    follow(this.forward, namespace, this.originals.get(objectId(namespace, name)) ?? name);
 
   readonly before = (namespace: Namespace, name: string): string => follow(this.backward, namespace, name);
 }

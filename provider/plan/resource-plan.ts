@@ -106,7 +106,12 @@ async function remakeSteps(kind: Kind, change: Change, world: World, successor?:
   const [complete, whole] = await readAllProperties(kind, change, world);
   const [first, ...rest] = (await kind.remake?.(complete, whole, world, successor)) ?? [];
   if (!first) return [];
-  const rename = { namespace: kind.namespace, from: change.live.name, to: change.name };
+  const rename = {
+    namespace: kind.namespace,
+    from: change.live.name,
+    to: change.name,
+    hasCopy: successor !== undefined,
+  };
   const steps = [{ ...first, effects: [{ rename }, ...(first.effects ?? [])] }, ...rest];
   return withCopiedText(kind, complete, whole, steps);
 }
@@ -115,12 +120,29 @@ async function renameSteps(kind: Kind, change: Change, world: World): Promise<St
   return (await kind.rename?.(change, world)) ?? [renameStep(kind, change.live.name, change.name)];
 }
 
-/** Gives an object another name and changes nothing else, to free its name for another. */
-export async function moveSteps(kind: Kind, located: Spec, name: string, world: World): Promise<Step[]> {
-  const live = await kind.observe(located, world, declaredIn(located));
-  if (!live) return [];
-  const change = compare(kind, located, named(kind, located, name), live, world);
-  return kind.remake ? remakeSteps(kind, change, world) : renameSteps(kind, change, world);
+/** Gives an object another name and changes nothing else, to free its name for another. No steps if the name is taken. */
+export async function moveSteps(
+  kind: Kind,
+  { located, twin }: Pick<Holding, "located" | "twin">,
+  name: string,
+  world: World,
+): Promise<Step[]> {
+  const [live, taken] = await Promise.all(
+    [located, named(kind, located, name)].map((spec) => kind.observe(spec, world, declaredIn(spec))),
+  );
+  if (!live || (taken && name !== twin)) return [];
+  // What it refers to may have been renamed since it was deployed.
+  const references = Object.entries(live.values).filter(
+    ([key]) => located[key] && kind.properties[key]?.mapNames,
+  );
+  const asItIs = {
+    ...located,
+    ...Object.fromEntries(references.map(([key, value]) => [key, value ?? undefined])),
+  };
+  const moved = named(kind, asItIs, name);
+  const change = compare(kind, asItIs, moved, live, world);
+  if (!kind.remake) return renameSteps(kind, change, world);
+  return remakeSteps(kind, change, world, taken && compare(kind, undefined, moved, taken, world));
 }
 
 async function draftChange(kind: Kind, change: Change, world: World, ownSuccessor?: string): Promise<Draft> {

@@ -260,8 +260,7 @@ export class Deployment implements Planner {
     for (const resource of this.slices.keys()) if (!resource.declared) this.slices.delete(resource);
     for (const resource of removed) if (this.obstacles.tried.has(resource)) resource.isLeftAlone = true;
     if (removed.length === 0) return;
-    const order = removalOrder(removed).map((position) => ({ ...position, needs: [], prefersAfter: [] }));
-    await this.planInOrder(order, this.roster.program(true), () => this.pending());
+    await this.planInOrder(removalOrder(removed), this.roster.program(true), () => this.pending());
   }
 
   private async planInOrder(

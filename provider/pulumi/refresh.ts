@@ -14,11 +14,13 @@ import type { Run } from "./run";
 import { hideUnknownText, Masker, secretTexts } from "./secrets";
 import { keyOf, readState, type State, withoutUndefined, writeState } from "./state";
 
+const LEFT_UNFINISHED = "a run that was changing it did not finish";
+
 export class Refresh {
   /** Those that have been renamed, and those that have taken a name since. */
   private readonly seen: Resource[] = [];
-  /** By the run that was about to make them. */
-  private readonly intendedRenames = new Map<string, Renames>();
+  /** By the run that was about to change them: the saved resources, with the names that they may have by now. */
+  private readonly intended = new Map<string, Renames>();
   private warehouses = new Program();
 
   constructor(
@@ -31,13 +33,14 @@ export class Refresh {
   noteJournal({ intents }: Journal): void {
     this.warehouses = warehousesIn(intents, this.warehouses.all());
     for (const { run, kind: kindName, savedName, found, wanted } of intents) {
+      if (savedName === undefined) continue;
       const kind = kindNamed(kindName);
-      const renames = this.intendedRenames.get(run.id) ?? new Renames();
-      for (const { spec } of [found ?? [], wanted ?? []].flat()) {
-        if (savedName === undefined || savedName === fullName(kind, spec)) continue;
-        renames.record(kind.namespace, savedName, fullName(kind, spec));
-        this.intendedRenames.set(run.id, renames);
-      }
+      const names = [found, wanted].flatMap((place) => (place ? fullName(kind, place.spec) : []));
+      const renames = this.intended.get(run.id) ?? new Renames();
+      // A delete that has not moved is the one change after which "gone" is the whole truth.
+      const name = names.find((it) => it !== savedName) ?? (wanted && savedName);
+      if (name !== undefined) renames.record(kind.namespace, savedName, name);
+      this.intended.set(run.id, renames);
     }
   }
 
@@ -89,7 +92,7 @@ export class Refresh {
     // Worked out only now: during the first look, the refresh reaches the parent that knows of a rename.
     const followed = live ? spec : relocated(kind, spec, formerNames(this.seen).after);
     if (followed !== spec) live = await observe(followed);
-    if (!live) return this.mayHaveMoved(state) ? [] : undefined;
+    if (!live) return this.wasBeingChanged(state) ? [{ property: HEALTH, live: LEFT_UNFINISHED }] : undefined;
     for (const warning of live.warnings ?? []) await this.reporter.note("warning", warning);
     return driftOf(kind, spec, live).map(({ property, from }) => {
       const isSql =
@@ -98,11 +101,11 @@ export class Refresh {
     });
   }
 
-  /** A run that did not finish was renaming it, or what it belongs to. The next plan finds out where it is. */
-  private mayHaveMoved({ kind, spec, run }: State): boolean {
+  /** A run that did not finish was changing it, or renaming what it belongs to. The next plan finds out what is left of it. */
+  private wasBeingChanged({ kind, spec, run, unfinished }: State): boolean {
     const isMoved = (renames: Renames): boolean =>
       renames.has(idOf(kind, spec)) ||
       fullName(kind, relocated(kind, spec, renames.after)) !== fullName(kind, spec);
-    return [...this.intendedRenames].some(([id, renames]) => id !== run && isMoved(renames));
+    return [...this.intended].some(([id, renames]) => (id !== run || unfinished) && isMoved(renames));
   }
 }

@@ -8,17 +8,16 @@ import { fullName, idOf, named, type Spec } from "../model/kind";
 import { Refusal } from "../model/problems";
 import { Program } from "../model/program";
 import type { Rename } from "../model/steps";
-import { type Member, relocated, type Slice } from "../plan/member";
-import type { Position } from "../plan/order";
 import {
-  formerNames,
-  type Intent,
-  intentOf,
-  locateSaved,
-  recover,
-  type RunMark,
-  wasSaved,
-} from "../plan/recovery";
+  hasUnreadableQuery,
+  heldIds,
+  type Member,
+  relocated,
+  type Slice,
+  withSourcesRenamed,
+} from "../plan/member";
+import type { Position } from "../plan/order";
+import { formerNames, type Intent, intentOf, locateSaved, recover, type RunMark } from "../plan/recovery";
 import { Renames } from "../plan/renames";
 import { type Journal, newest, readJournal, type Removal, WAREHOUSE, warehousesIn } from "./journal";
 import type { Application } from "./protocol";
@@ -44,7 +43,7 @@ export class Roster {
   private readonly byUrn = new Map<string, Resource>();
   private readonly intents = new Map<Member, Intent>();
   /** Those of earlier runs, then those that this run has made. */
-  private earlierRenames = new Renames();
+  private earlierRenames: Renames[] = [];
   private readonly ownRenames = new Renames();
   /** As earlier runs left them. */
   private openIntents = new Map<Member, Intent>();
@@ -59,7 +58,7 @@ export class Roster {
   }
 
   readonly renamed: NameMap = (namespace, name) =>
-    this.ownRenames.after(namespace, this.earlierRenames.after(namespace, name));
+    [...this.earlierRenames, this.ownRenames].reduce((it, { after }) => after(namespace, it), name);
 
   get(urn: string): Resource | undefined {
     return this.byUrn.get(urn);
@@ -145,10 +144,17 @@ export class Roster {
   /** Call once it has been made in the account. */
   noteRename(rename: Rename): void {
     this.ownRenames.apply(rename);
+    this.run.listings.forgetAll();
     const step = new Renames();
     step.record(rename.namespace, rename.from, rename.to);
     for (const resource of this.byUrn.values()) {
-      const { kind, located } = resource;
+      const { kind, twin } = resource;
+      const located = (resource.located &&= withSourcesRenamed(kind, resource.located, step.after));
+      const isHandedOver =
+        twin &&
+        kind.namespace === rename.namespace &&
+        [rename.from, rename.to].includes(fullName(kind, twin));
+      resource.twin = twin && !isHandedOver ? relocated(kind, twin, step.after) : undefined;
       if (located && (kind.linkedBy || fullName(kind, located).startsWith(rename.from)))
         resource.located = relocated(kind, located, step.after);
     }
@@ -161,7 +167,8 @@ export class Roster {
       const isOrphan = !declared && !saved;
       if (isLeftAlone || slice.refusals.length > 0 || slice.error || (isOrphan && slice.live)) continue;
       const { kind, located } = slice.member;
-      const isMoved = located && fullName(kind, located) !== slice.name;
+      const isMoved =
+        located && (fullName(kind, located) !== slice.name || hasUnreadableQuery(kind, located));
       if (slice.steps.length === 0 && !(slice.changesState && (isMoved || slice.member.isUnsettled)))
         this.intents.delete(slice.member);
       else if (!isOrphan)
@@ -174,12 +181,17 @@ export class Roster {
     for (const resource of this.byUrn.values()) {
       const { kind, declared, saved, located, isChecked, isDone } = resource;
       const own = this.intents.get(resource);
-      const hasMoved = located && saved && fullName(kind, located) !== fullName(kind, saved.spec);
+      const hasMoved =
+        located &&
+        saved &&
+        (fullName(kind, located) !== fullName(kind, saved.spec) || located.query !== saved.spec.query);
       const wasLeftOut = declared && !isChecked;
       const intent = wasLeftOut
         ? (this.openIntents.get(resource) ?? (hasMoved && own && { ...own, wanted: undefined }))
         : own;
-      if (isDone || !intent) this.intents.delete(resource);
+      // What its steps changed in another resource's object is not in the state until that one has had its turn.
+      const isOwing = intent && intent.affects.some((urn) => this.byUrn.get(urn)?.isLeftAlone);
+      if ((isDone && !isOwing) || !intent) this.intents.delete(resource);
       else this.intents.set(resource, { ...intent, found: located && { ...intent.found, spec: located } });
     }
   }
@@ -210,7 +222,8 @@ export class Roster {
         : [],
     );
     return {
-      intents: [...this.intents.values()],
+      // Nothing is left of an orphan that has been removed by hand.
+      intents: [...this.intents.values()].filter(({ found, wanted }) => found ?? wanted),
       removals: Object.fromEntries(removals) as Journal["removals"],
     };
   }
@@ -249,16 +262,17 @@ export class Roster {
       const member = resource ?? { urn, kind: kindNamed(intent.kind) };
       this.byUrn.set(member.urn, member);
       intents.set(member, intent);
-      if (wasSaved(intent, member) && !member.saved?.unfinished) continue;
       for (const other of intent.affects.flatMap((it) => this.byUrn.get(it) ?? [])) other.isUnsettled = true;
     }
-    this.earlierRenames = formerNames(this.all);
+    const [former, progress] = [formerNames(this.all), new Renames()];
     const follow = async (it: Resource): Promise<void> => {
-      if (it.located) it.located = await locateSaved(it.kind, it.located, this.earlierRenames, world);
+      if (it.located) it.located = await locateSaved(it.kind, it.located, former, world);
     };
-    if (!this.earlierRenames.isEmpty)
-      await Promise.all(this.all.filter((it) => !intents.has(it)).map(follow));
-    this.openIntents = await recover(intents, this.earlierRenames, world);
+    if (!former.isEmpty) await Promise.all(this.all.filter((it) => !intents.has(it)).map(follow));
+    this.openIntents = await recover(intents, progress, world);
+    // A name that another object has taken since means that one.
+    const taken = former.isEmpty && progress.isEmpty ? [] : this.all.flatMap(heldIds);
+    this.earlierRenames = [former, progress].map((renames) => renames.without(new Set(taken)));
     for (const [member, intent] of this.openIntents) {
       this.intents.set(member, intent);
       this.noteOutOfDate(member as Resource);

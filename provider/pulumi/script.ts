@@ -47,7 +47,9 @@ export class Script {
   recordOf(slice: Slice): PlanRecord {
     const { member, name, needs, follows } = slice;
     const { urn, kind, declared } = member;
-    const after = [...new Set([...needs, ...follows])].map((other) => other.urn);
+    // No gate holds a delete back for another. One that comes early is planned again, in the account as it is.
+    const earlier = follows.filter((other) => other.declared);
+    const after = [...new Set([...needs, ...earlier])].map((other) => other.urn);
     const about = { urn, kind: kind.name, name, unknown: declared?.unknown ?? [], after };
     return { ...this.maskerOf(slice).plan(), ...about, condition: this.conditionOf(member as Resource) };
   }

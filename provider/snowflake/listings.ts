@@ -81,6 +81,11 @@ export class SharedListings implements Account {
     this.writes.record(ids);
   }
 
+  /** After a rename, since any listing may have held the old name. */
+  forgetAll(): void {
+    this.writes.recordAll();
+  }
+
   /** A schema that was just created needs no listing. */
   knowEmpty(schema: string): void {
     this.forget([contentsOf(schema)]);

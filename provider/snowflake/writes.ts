@@ -26,6 +26,7 @@ export function anyIn(namespace: string, scope: string): ObjectId {
 
 export class Writes {
   private clock = 0;
+  private allWrittenAt = 0;
   private readonly writtenAt = new Map<ObjectId, number>();
 
   get now(): number {
@@ -43,10 +44,14 @@ export class Writes {
     }
   }
 
+  recordAll(): void {
+    this.allWrittenAt = ++this.clock;
+  }
+
   /** To one of `ids`, or to everything in the namespace or the scope. */
   last(namespace: string, scope: string, ids: readonly ObjectId[]): number {
     const relevant = [...ids, everyObject(namespace), ...containers(scope).map(contentsOf)];
-    return Math.max(...relevant.map((id) => this.writtenAt.get(id) ?? 0));
+    return Math.max(this.allWrittenAt, ...relevant.map((id) => this.writtenAt.get(id) ?? 0));
   }
 }
 

@@ -140,6 +140,39 @@ describe("names in a cycle", () => {
     const account = await deployed(tasks("a", "b"));
     await account.expectOneRun(tasks("b", "a"));
   });
+
+  it("are swapped between two children of one root, which is resumed once after each move", async () => {
+    const tasks = (first, second) => ({
+      ...ground,
+      root: task("root", { schedule: "1 hour" }),
+      one: task(first, { after: ["root"] }),
+      two: task(second, { after: ["root"], body: "SELECT 2" }),
+    });
+    await (await deployed(tasks("a", "b"))).expectOneRun(tasks("b", "a"));
+  });
+
+  it("are swapped between a root and its child, under a task that keeps naming one of them", async () => {
+    const tasks = (first, second) => ({
+      ...ground,
+      root: task(first, { schedule: "1 hour" }),
+      child: task(second, { after: [first] }),
+      last: task("last", { after: ["b"] }),
+    });
+    await (await deployed(tasks("a", "b"))).expectOneRun(tasks("b", "a"));
+  });
+
+  it("do not reload a static table that --target left out of its source's swap", async () => {
+    const program = (source, other) => ({
+      ...serving,
+      orders: table(source),
+      other: table(other),
+      history: { ...serving.history, query: `SELECT id, region FROM ${SCHEMA}.${source}` },
+    });
+    const { stack, expectUp, writes } = await deployed(program("orders", "other"));
+    await stack.up(program("other", "orders"), {}, { target: ["orders", "other"] });
+    await expectUp(program("other", "orders"));
+    expect(writes()).toEqual([]);
+  });
 });
 
 describe("one run", () => {

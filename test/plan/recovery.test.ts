@@ -10,11 +10,12 @@ const inSchema = (name) => ({
   orders: { ...ground.orders, schema: `shop.${name}` },
 });
 
-async function deployed(resources = ground) {
-  const account = await startAccount();
+async function deployed(resources = ground, options = {}) {
+  const account = await startAccount(options);
   const { mock, stack } = account;
   await stack.up(resources);
   await account.byHand(`INSERT INTO ${SCHEMA}.orders (id) VALUES (1)`);
+  await mock.advance(1);
   /** The statement runs, unless `before`. Nothing after it does, and nothing more is saved. */
   const killAt = async (statement, program, { before = false, ...kill } = {}) => {
     const at = (sql) => statement.test(sql);
@@ -43,6 +44,28 @@ describe("an object that a killed run has made", () => {
     expect(writes()).toEqual([]);
     await byHand("DROP WAREHOUSE extra");
     expect((await stack.up(ground)).warnings).toEqual([]);
+  });
+
+  it("is forgotten once it is dropped, also by a run that is killed", async () => {
+    const { killAt, byHand, expectUp, expectClean } = await deployed();
+    await killAt(/^CREATE WAREHOUSE/, { ...ground, extra });
+    await expectUp(ground);
+    await byHand("DROP WAREHOUSE extra");
+    const program = { ...ground, batch: { ...ground.batch, comment: "new" } };
+    await killAt(/COMMENT/, program);
+    await expectUp(program);
+    await expectClean(program);
+  });
+
+  it("is reported under its name before and after a plan that moves it", async () => {
+    const { killAt, stack } = await deployed();
+    const note = { kind: "View", name: "note", schema: SCHEMA, query: "SELECT 1 AS one" };
+    await killAt(/^CREATE VIEW/, { ...ground, note });
+    expect((await stack.preview(inSchema("moved"))).warnings).toEqual([
+      expect.stringContaining(
+        "After this plan has run: DROP VIEW IF EXISTS SHOP.MOVED.NOTE; Until then: DROP VIEW IF EXISTS SHOP.SERVING.NOTE;",
+      ),
+    ]);
   });
 
   it("survives a second kill", async () => {
@@ -181,5 +204,71 @@ describe("an edit that is taken back after a kill", () => {
     expect(await mock.execute(`SHOW TASKS IN SCHEMA ${SCHEMA}`)).toMatchObject([
       { name: "ROOT", state: "started" },
     ]);
+  });
+});
+
+describe("a swap of two objects that were created in the same millisecond", () => {
+  const SAME_TIME = { now: new Date(), quirks: { sharedCreationTimes: true } };
+  const swapOf = (first, second) => [
+    { ...ground, first: { ...first, name: "a" }, second: { ...second, name: "b" } },
+    { ...ground, first: { ...first, name: "b" }, second: { ...second, name: "a" } },
+  ];
+  const ENDS = [
+    ["before its first statement", /RENAME/, true],
+    ["after its last", /ASIDE RENAME/, false],
+  ];
+
+  it.each(ENDS)(
+    "tells two like tables apart by their rows, if it is killed %s",
+    async (_, statement, before) => {
+      const [old, swapped] = swapOf(ground.orders, ground.orders);
+      const { killAt, byHand, expectUp, mock } = await deployed(old, SAME_TIME);
+      await byHand(`INSERT INTO ${SCHEMA}.a (id) VALUES (1), (2)`);
+      await killAt(statement, swapped, { before });
+      await expectUp(swapped);
+      expect(await mock.execute(`SHOW TABLES LIKE 'b' IN SCHEMA ${SCHEMA}`)).toMatchObject([{ rows: 2 }]);
+    },
+  );
+
+  it.each(ENDS)("does not guess between two like roles, if it is killed %s", async (_, statement, before) => {
+    const [old, swapped] = swapOf({ kind: "Role" }, { kind: "Role" });
+    const { killAt, byHand, stack, expectUp, mock, writes } = await deployed(old, SAME_TIME);
+    await byHand("GRANT ROLE a TO ROLE sysadmin");
+    await killAt(statement, swapped, { before });
+    await expect(stack.up(swapped)).rejects.toThrow(
+      /was A before that run to A\$SNOWPLAN_ASIDE.*\[unfinished-swap\]/,
+    );
+    expect(writes()).toEqual([]);
+    await byHand(`ALTER ROLE ${before ? "a" : "b"} RENAME TO a$SNOWPLAN_ASIDE`);
+    await expectUp(swapped);
+    expect(await mock.execute("SHOW GRANTS OF ROLE b")).toMatchObject([{ grantee_name: "SYSADMIN" }]);
+  });
+});
+
+describe("a task whose rename was killed between the new task and the drop of the old", () => {
+  const task = (name, more) => ({ kind: "Task", name, schema: SCHEMA, body: "SELECT 1", ...more });
+  const graph = (name) => ({
+    ...ground,
+    root: task(name, { schedule: "1 hour" }),
+    child: task("child", { after: [name] }),
+  });
+
+  it.each([
+    ["gets a third name", graph("third")],
+    ["is removed", ground],
+  ])("leaves no copy behind if it then %s", async (_, program) => {
+    const account = await deployed(graph("first"));
+    await account.killAt(/ADD AFTER/, graph("second"));
+    await account.expectUp(program);
+    expect(await account.snapshot()).toEqual(await (await deployed(program)).snapshot());
+  });
+
+  it.each(["first", "second"])("survives a second kill on the way to the %s name", async (name) => {
+    const account = await deployed(graph("first"));
+    await account.killAt(/ADD AFTER/, graph("second"));
+    await account.mock.advance(1000);
+    await account.killAt(/REMOVE AFTER/, graph(name));
+    await account.expectUp(graph(name));
+    expect(await account.snapshot()).toEqual(await (await deployed(graph(name))).snapshot());
   });
 });

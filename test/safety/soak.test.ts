@@ -22,7 +22,7 @@ describe("random edits and changes by hand", () => {
 });
 
 describe("a kill or a refusal", () => {
-  it.each(Object.entries(SCENARIOS).slice(9, 24))("%s", async (_, scenario) => {
+  it.each(Object.entries(SCENARIOS))("%s", async (_, scenario) => {
     const change = await FaultedChange.of(scenario);
     await expectToSurvive(change, [...sample(change.kills(), 4), ...sample(change.failures(["refuse"]), 2)]);
   });

@@ -2,7 +2,7 @@
 import { kindNamed } from "../../provider/kinds";
 import { declare, hasIdentity, parseInputs } from "../../provider/model/inputs";
 import type { Spec } from "../../provider/model/kind";
-import type { ReportOptions } from "../../provider/pulumi/deployment";
+import type { Deployment, ReportOptions } from "../../provider/pulumi/deployment";
 import { type Applicant, type Engine, Gate } from "../../provider/pulumi/gate";
 import { readJournal, writeJournal } from "../../provider/pulumi/journal";
 import { Lifecycle, OperationError } from "../../provider/pulumi/lifecycle";
@@ -91,7 +91,12 @@ export class SimulatedStack {
 
   /** With the preview skipped. */
   async up(resources: Resources, env?: NodeJS.ProcessEnv, options: RunOptions = {}): Promise<RunResult> {
-    if (options.kill?.savesOnlyJournal) await this.saveJournalAhead(resources, env);
+    if (options.kill?.savesOnlyJournal) {
+      this.journal = await this.withPlan(resources, env, async ({ roster, allSlices }) => {
+        await roster.intend(allSlices);
+        return writeJournal(roster.nextJournal());
+      });
+    }
     return this.operate(env, options, (operation) => this.deploy(operation, resources, false, options));
   }
 
@@ -138,15 +143,20 @@ export class SimulatedStack {
     await this.runProgram(operation, resources, { registersLeast: true });
   }
 
-  private async saveJournalAhead(resources: Resources, env: NodeJS.ProcessEnv | undefined): Promise<void> {
+  /** As `snowplan plan`, which no refusal stops. `work` gets the plan while it is still connected. */
+  async withPlan<T>(
+    resources: Resources,
+    env: NodeJS.ProcessEnv | undefined,
+    work: (deployment: Deployment) => T,
+  ): Promise<Awaited<T>> {
+    let outcome!: Awaited<T>;
     const plan = async ({ lifecycle }: Operation): Promise<void> => {
-      const { deployment } = lifecycle;
-      await deployment.open({ saved: withoutUndefined(this.savedOutputs()), isPreview: true });
+      await lifecycle.deployment.open({ saved: withoutUndefined(this.savedOutputs()), isPreview: true });
       await this.declareTo(lifecycle, resources);
-      await deployment.roster.intend(deployment.allSlices);
-      this.journal = writeJournal(deployment.roster.nextJournal());
+      outcome = await work(lifecycle.deployment);
     };
     await this.operate(env, {}, plan, { isSelected: () => true, allowsDataLoss: () => false });
+    return outcome;
   }
 
   private async operate(

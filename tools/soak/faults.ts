@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import type { Resources } from "../simulator/stack";
 import { isRead } from "../simulator/statements";
 import { type Model, PLAIN, programOf } from "./model";
+import { expectedRefusals } from "./refusals";
 import { Rig, type RigOptions } from "./rig";
 import { explained, killAtWrite } from "./rounds";
 import type { Scenario } from "./scenarios";
@@ -42,8 +43,6 @@ export class FaultedChange {
   private readonly env: NodeJS.ProcessEnv;
   /** What runs without a fault leave. */
   private expected!: Record<"applied" | "reverted", Snapshot>;
-  /** What the change adds takes a name that is wanted back, and a name is free only in the run after its delete. */
-  private revertsInTwoRuns = false;
   statements: string[] = [];
 
   private constructor(
@@ -100,12 +99,10 @@ export class FaultedChange {
         async () => {
           await this.runWithFault(rig, trial).finally(() => sent.push(rig.writes()));
           if (refreshes) await rig.stack.refresh();
-          await (
-            isTakenBack
-              ? this.takeBack(rig, position, this.revertsInTwoRuns)
-              : rig.upAsPreviewed(program, this.env, { seed: position })
-          ).finally(() => sent.push(rig.writes()));
-          const orphans = isTakenBack ? await rig.dropOrphans(program) : 0;
+          const next = isTakenBack
+            ? this.takeBack(rig, position)
+            : rig.upAsPreviewed(program, this.env, { seed: position }).then(() => 0);
+          const orphans = await next.finally(() => sent.push(rig.writes()));
           assert.deepEqual(await rig.snapshot(), this.expected[isTakenBack ? "reverted" : "applied"]);
           await rig.assertClean(program);
           if (model && !(this.scenario.losesData && (isTakenBack || !this.before)))
@@ -132,24 +129,25 @@ export class FaultedChange {
     this.statements = rig.writes();
     assert.ok(this.statements.length > 0, "the scenario changes nothing");
     const applied = await rig.snapshot();
-    this.revertsInTwoRuns = (await this.takeBack(rig, seed, true)) > 1;
+    assert.equal(await this.takeBack(rig, seed), 0, "a run without a fault left an orphan");
     this.expected = { applied, reverted: await rig.snapshot() };
   }
 
-  /** Returns how many runs it took. */
-  private async takeBack(rig: Rig, seed: number, mayTakeTwo: boolean): Promise<number> {
+  /** Returns how many orphans were reported. */
+  private async takeBack(rig: Rig, seed: number): Promise<number> {
     const [old, edited] = [programOrNothing(this.before), programOrNothing(this.after)];
-    try {
-      await rig.upAsPreviewed(old, this.env, { seed });
-      return 1;
-    } catch (error) {
-      if (!mayTakeTwo || !(error as Error).message.includes("[already-exists]")) throw error;
-    }
-    const withoutAdded = Object.fromEntries(Object.entries(edited).filter(([name]) => name in old));
-    await rig.upAsPreviewed(withoutAdded, this.env, { seed });
-    await rig.dropOrphans(withoutAdded);
-    await rig.upAsPreviewed(old, this.env, { seed });
-    return 2;
+    const run = (program: Resources): Promise<number> =>
+      rig.withoutOrphans(program, () => rig.upAsPreviewed(program, this.env, { seed }));
+    return run(old).catch(async (error: Error) => {
+      // The name of an object that a run deletes is free only in the next, with or without a kill.
+      const isNameTaken =
+        this.before &&
+        this.after &&
+        expectedRefusals(this.after, this.before).some(({ message }) => message.test(error.message));
+      if (!isNameTaken) throw error;
+      const withoutAdded = Object.fromEntries(Object.entries(edited).filter(([name]) => name in old));
+      return (await run(withoutAdded)) + (await run(old));
+    });
   }
 
   private async runWithFault(rig: Rig, { fault, position, savesOnlyJournal }: Trial): Promise<void> {

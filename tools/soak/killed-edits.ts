@@ -30,6 +30,9 @@ export function randomKilledEdits(seed: number, rounds: number): KilledEdit[] {
   return fc.sample(killedEdit, { seed, numRuns: rounds, unbiased: true });
 }
 
+/** What these pass on to the tables below lasts until those are rebuilt, and the twin rebuilds some that a killed run does not. */
+const LEFT_ALONE = ["ordersRegionLength", "dailySuspended"] as const;
+
 /** Without the edits that would be refused, on the way there or back. */
 function allowed(before: Model, edited: Model, isTakenBack: boolean): Model {
   const [refusal] = [
@@ -53,7 +56,11 @@ export function runKilledEdits(
         // test/cli/killed.test.ts has that mode on the real engine.
         const savesOnlyJournal = killed.savesOnlyJournal && options.through !== "engine";
         const [before, isTakenBack] = [model, index > 0 && killed.isTakenBack === true];
-        const edited = allowed(before, { ...before, ...killed.edits }, isTakenBack);
+        const edited = allowed(
+          before,
+          takenBack({ ...before, ...killed.edits }, before, LEFT_ALONE),
+          isTakenBack,
+        );
         model = isTakenBack ? before : edited;
         let killedRun: string[] = [];
         const context = (): object => ({
@@ -82,10 +89,9 @@ export function runKilledEdits(
           if (refreshes) await rig.stack.refresh();
           const program = programOf(model);
           // On the real engine nothing comes between `pulumi cancel` and a plain `pulumi up`.
-          await (options.through === "engine"
-            ? rig.up(program)
-            : rig.upAsPreviewed(program, {}, killed.pace));
-          if (isTakenBack) await Promise.all([twin.up(program), rig.dropOrphans(program)]);
+          const run = (): Promise<unknown> =>
+            options.through === "engine" ? rig.up(program) : rig.upAsPreviewed(program, {}, killed.pace);
+          await (isTakenBack ? Promise.all([twin.up(program), rig.withoutOrphans(program, run)]) : run());
           assert.deepEqual(await rig.snapshot(), await twin.snapshot());
           await rig.assertClean(program);
           if (index === 0) await Promise.all([rig.fill(model), twin.fill(model)]);

@@ -24,7 +24,8 @@ export interface RigOptions {
 }
 
 const GRANTED = { orders: "TABLE", paid: "DYNAMIC TABLE", live: "TABLE", history: "TABLE" };
-const ORPHAN = /no longer declares\. Declare it again, or remove it by hand: (.*);$/s;
+const ORPHAN = /no longer declares\. .*(?:by hand|Until then): (.*);$/s;
+const ORPHAN_IN_THE_WAY = /\[already-exists\]|still holds|has a foreign key to it|is associated with one/;
 
 export class Rig {
   private constructor(
@@ -86,13 +87,31 @@ export class Rig {
     return preview;
   }
 
-  /** Sends the DROPs that the run has reported, as a user would. Returns how many orphans there were. */
-  async dropOrphans(program: Resources): Promise<number> {
-    const { warnings } = await (await this.stack.copy()).preview(program);
+  /** Sends the DROPs that a plan reports, as a user would. Returns how many orphans there were. */
+  private async dropOrphans(program: Resources): Promise<number> {
+    const warnings = await (
+      await this.stack.copy()
+    ).withPlan(program, {}, ({ allSlices }) => allSlices.flatMap((it) => it.warnings));
     const orphans = warnings.flatMap((warning) => ORPHAN.exec(warning)?.[1] ?? []);
     for (const sql of orphans.flatMap((statements) => statements.split("; ")))
       await this.mock.execute(sql).then(() => this.mock.advance(1));
     return orphans.length;
+  }
+
+  /**
+   * Runs `program` after a kill, and then drops the orphans. An orphan can be in the way: it may have a name that is
+   * wanted back, or hold on to something that goes. The run then stops, and passes once that DROP has been sent.
+   */
+  async withoutOrphans(program: Resources, run: () => Promise<unknown>): Promise<number> {
+    try {
+      await run();
+      return await this.dropOrphans(program);
+    } catch (error) {
+      const orphans = ORPHAN_IN_THE_WAY.test((error as Error).message) ? await this.dropOrphans(program) : 0;
+      if (orphans === 0) throw error;
+      await run();
+      return orphans;
+    }
   }
 
   async fill(model: Model): Promise<void> {
